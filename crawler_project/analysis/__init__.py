@@ -1,0 +1,1 @@
+"""Before and after a crawl: survey, report and concordance."""

@@ -1,0 +1,1 @@
+"""The job store, and the scheduler on it."""

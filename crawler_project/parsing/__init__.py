@@ -1,0 +1,1 @@
+"""Pure functions from text to values. No Scrapy, no I/O."""

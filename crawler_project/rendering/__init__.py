@@ -1,0 +1,1 @@
+"""Splash and Chromium."""

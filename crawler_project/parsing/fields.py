@@ -26,6 +26,8 @@ _ANYWHERE = re.compile(rf"{_STRING}|((?:^|[(|,])\s*)(?=//)")
 _LEADING_COMBINATOR = re.compile(rf"{_STRING}|((?:^|,)\s*)(?=[>+~])")
 _FUNCTION = re.compile(r"(?<![\w-])(?!(?:and|or|div|mod)\()((?:\w+:)?[a-z][\w-]*)\(")
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
+# has-class() and re:test() run in Python, and raise its errors.
+_XPATH_ERRORS = (etree.XPathError, re.error, TypeError, ValueError)
 _TABLE_PARTS = {"caption", "tbody", "td", "tfoot", "th", "thead", "tr"}
 
 
@@ -60,8 +62,10 @@ class Fields:
     def _matches(self, argument: str, xpath: etree.XPath, element: Any) -> Any:
         try:
             matches = xpath(element)
-        except etree.XPathError:  # A fault inside a predicate shows only on a page that reaches it.
+        except _XPATH_ERRORS:  # A fault inside a predicate shows only on a page that reaches it.
             return []
+        if isinstance(matches, list):  # lxml gives namespace nodes as tuples.
+            matches = [node for node in matches if not isinstance(node, tuple)]
         if matches:
             self._unmatched.pop(argument, None)
         return matches
@@ -70,6 +74,7 @@ class Fields:
 def check_selector(selector: str) -> None:
     """Raise ValueError, with a one-line reason, unless `selector` is valid CSS or XPath."""
     _compile(selector)
+    _compile(selector, relative=True)
 
 
 class _Translator(HTMLTranslator):
@@ -88,7 +93,7 @@ def _compile(selector: str, *, relative: bool = False) -> etree.XPath:
     try:
         xpath = etree.XPath(path, namespaces=_NAMESPACES)
         xpath(etree.Element("html"))
-    except (etree.XPathError, re.error, TypeError, ValueError) as error:
+    except _XPATH_ERRORS as error:
         raise ValueError(f"{selector!r} is not valid XPath: {squeeze(str(error))}") from None
     for name in _FUNCTION.findall(re.sub(_STRING, "", path)):
         if not _is_function(name):
@@ -100,7 +105,7 @@ def _is_function(name: str) -> bool:
     """libxml2 looks a function up only when it is called, which may be deep into a crawl."""
     try:
         etree.XPath(f"{name}()", namespaces=_NAMESPACES)(etree.Element("html"))
-    except (etree.XPathError, TypeError, ValueError) as error:
+    except _XPATH_ERRORS as error:
         return not str(error).startswith(("Unregistered function", "Undefined namespace"))
     return True
 

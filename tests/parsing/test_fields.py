@@ -46,6 +46,8 @@ quick = settings(derandomize=True, max_examples=100, deadline=None, database=Non
         ("boolean(//a)", "true"),
         ("//a[re:test(., '^Tw') and not(has-class('x'))]/text()", "Two"),
         ("video", ""),
+        ("//a[re:test(., '(')]", ""),
+        ("//a/namespace::*", ""),
     ],
 )
 def test_a_field_gives_what_its_selector_means(selector, value):
@@ -91,6 +93,7 @@ def test_a_selector_is_unmatched_until_some_page_matches_it():
         ("a::txt", "CSS"),
         ("a:nonsense", "CSS"),
         ("//a[", "XPath"),
+        ("///a", "XPath"),
         ("count()", "XPath"),
         ("//a[ends-with(@href, 'x')]", "no function ends-with"),
     ],

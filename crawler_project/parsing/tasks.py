@@ -56,7 +56,7 @@ def readings(layout: Layout) -> Iterator[Reading]:
         if role not in (Role.WEIGHT, Role.VALUE, Role.NAME, None):
             continue
         weighted = [row for row in layout.rows if is_amount(row[x].text) and len(set(row)) > 1]
-        name = _name_column(weighted, roles, x) if len(weighted) <= MAX_TASKS else None
+        name = _name_column(weighted, roles, x) if 0 < len(weighted) <= MAX_TASKS else None
         if name is None:
             continue
         rows = [
@@ -89,13 +89,13 @@ def _name_column(rows: Sequence[Row], roles: Sequence[Role | None], weight: int)
         titled = roles[x] is Role.DESCRIPTION and any(cell.bold_lead for cell in cells)
         score = 3 if titled else _NAME_HEADERS.get(roles[x], 0.5)
         score += 3 * len(set(names) - {""}) / len(rows) + sum(map(names_a_task, names)) / len(rows)
-        return score - 2 * sum(len(name) > 70 for name in names) / len(rows), -x
+        return score + 4 * worded(x) - 2 * sum(len(name) > 70 for name in names) / len(rows), -x
 
-    columns = [
-        x
-        for x in range(len(roles))
-        if x != weight and 2 * sum(_is_words(r[x].text) for r in rows) > len(rows)
-    ]
+    def worded(x: int) -> float:
+        return sum(_is_words(row[x].text) for row in rows) / len(rows)
+
+    # Under "Assignment", a bare number will do for a name.
+    columns = [x for x, role in enumerate(roles) if x != weight and (worded(x) > 0.5 or role is Role.NAME)]
     return max(columns, key=rank, default=None)
 
 

@@ -1,0 +1,1 @@
+"""Who we are to a site: headers, cookies, logins and proxies."""

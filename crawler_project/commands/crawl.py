@@ -1,0 +1,86 @@
+import argparse
+import difflib
+import gc
+import inspect
+import sys
+from typing import Any
+
+from scrapy import Spider
+from scrapy.commands import BaseRunSpiderCommand, crawl
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.spiderloader import SpiderLoaderProtocol
+
+from crawler_project.arguments import SettingArguments
+from crawler_project.command import refuse
+from crawler_project.job.job import Job
+from crawler_project.refusal import Refusal, WrongArguments
+
+
+def load_spider(loader: SpiderLoaderProtocol, name: str) -> type[Spider]:
+    if name not in (names := sorted(loader.list())):
+        close = difflib.get_close_matches(name, names, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(names)}."
+        raise WrongArguments(f"{name}: no such spider. {hint}")
+    return loader.load(name)
+
+
+class Command(crawl.Command):
+    """The stock command, with one-line refusals and an exit status that tells the truth."""
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        # Scrapy takes a format only if it has an exporter, and ours writes xlsx without one.
+        self.settings["FEED_EXPORTERS_BASE"]["xlsx"] = "scrapy.exporters.CsvItemExporter"
+        try:
+            BaseRunSpiderCommand.process_options(self, args, opts)
+        except UsageError as error:
+            message = str(error)
+            if message.startswith("Unrecognized output format"):
+                message = "-o, -O: the file must end in .csv, .jsonl, .json, .xml or .xlsx."
+            sys.exit(refuse(WrongArguments(message)))
+        finally:
+            del self.settings["FEED_EXPORTERS_BASE"]["xlsx"]
+
+    def _run_crawler(self, spidercls: type[Spider] | str, opts: argparse.Namespace) -> None:
+        """The stock step that `crawl` and `runspider` share. It has no public name."""
+        try:
+            self.exitcode = self._crawl(spidercls, opts.spargs)
+        except Refusal as refusal:
+            self.exitcode = refuse(refusal)
+
+    def _crawl(self, spider: type[Spider] | str, arguments: dict[str, Any]) -> int:
+        process = self.crawler_process
+        assert process
+        crawler = process.create_crawler(
+            load_spider(process.spider_loader, spider) if isinstance(spider, str) else spider
+        )
+        if not hasattr(crawler.spidercls, "Arguments"):
+            _apply_to_plain_spider(crawler, arguments)
+        task: Any = process.crawl(crawler, **arguments)
+        # Start-up leaves a few hundred thousand objects that the collector need not visit again.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
+        process.start()
+        job = crawler.get_addon(Job)
+        if task.done() and not task.cancelled() and (error := task.exception()):
+            if job:
+                job.close()
+            raise error
+        return int(
+            not job or bool(job.problems) or crawler.stats.get_value("finish_reason_error", not job.finished)
+        )
+
+
+def _apply_to_plain_spider(crawler: Crawler, arguments: dict[str, Any]) -> None:
+    """Arguments such as `delay` and `max_pages` work for any spider that has none of its own by that name."""
+    spider = crawler.spidercls
+    own = inspect.signature(spider.__init__).parameters
+    common = {
+        name: arguments.pop(name)
+        for name in SettingArguments.model_fields
+        if name in arguments and name not in own and not hasattr(spider, name)
+    }
+    SettingArguments.parse(common).apply(crawler.settings)
+    identity = {name: value for name, value in arguments.items() if not name.startswith("_")}
+    crawler.settings.set("JOB_IDENTITY", identity | SettingArguments.identity(common), "cmdline")

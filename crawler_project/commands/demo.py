@@ -1,0 +1,61 @@
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from crawler_project.command import ProjectCommand
+from crawler_project.refusal import Refusal
+
+OUTPUT = Path("demo-output")
+
+
+def _steps(site: str) -> list[list[str]]:
+    def crawl(spider: str, *arguments: str) -> list[str]:
+        # The practice site is our own, so the demo can do without the one-second delay.
+        options = [option for argument in (*arguments, "delay=0", "fresh=1") for option in ("-a", argument)]
+        return ["crawl", spider, *options, "-O", str(OUTPUT / f"{spider}.csv")]
+
+    return [
+        crawl("unitguide", f"seed={site}/units"),
+        crawl("sitemapspider", f"seed={site}/"),
+        crawl("idspider", f"template={site}/view/{{id}}"),
+        crawl("mirror", f"seed={site}/", f"dir={OUTPUT / 'mirror'}"),
+        crawl("linkspider", f"seed={site}/"),
+        ["report", "-O", str(OUTPUT / "report.html")],
+        ["concordance", "-O", str(OUTPUT / "concordance.csv")],
+    ]
+
+
+class Command(ProjectCommand):
+    """Crawl the bundled practice site with each spider, into demo-output/"""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--serve", action="store_true", help="only serve the site, until Ctrl-C")
+        parser.add_argument("--port", type=int, default=0, metavar="N", help="the port (default: a free one)")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler_project.practice_site import serve
+
+        try:
+            with serve(opts.port) as site:
+                print(f"The practice site is at {site}/", flush=True)
+                if opts.serve:
+                    threading.Event().wait()
+                self._run_steps(site)
+        except (OSError, OverflowError) as error:
+            raise Refusal(f"Cannot run the demo on port {opts.port}: {error}.") from None
+        except KeyboardInterrupt:
+            self.exitcode = 0 if opts.serve else 1
+
+    def _run_steps(self, site: str) -> None:
+        shutil.rmtree(OUTPUT / "mirror", ignore_errors=True)  # Its folder is named after the last run's port.
+        environment = os.environ | {"no_proxy": "127.0.0.1"}
+        for step in _steps(site):
+            print("\n$ scrapy", *step, flush=True)
+            if subprocess.run([sys.executable, "-m", "scrapy", *step], env=environment).returncode:
+                raise Refusal(f"The demo stopped at `scrapy {' '.join(step[:2])}`.")
+        print(f"\nDone. Look in {OUTPUT}/:", ", ".join(sorted(path.name for path in OUTPUT.iterdir())))

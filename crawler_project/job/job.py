@@ -1,0 +1,216 @@
+"""The job that a crawl is recorded in: an add-on that the other components find with `Job.of`."""
+
+import asyncio
+import hashlib
+import logging
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol, Self
+
+import orjson
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+from scrapy.utils.defer import deferred_from_coro
+
+from crawler_project.job import folders, reopening
+from crawler_project.job.frontier import Frontier
+from crawler_project.job.ledger import Ledger
+from crawler_project.job.limits import Limits
+from crawler_project.job.sites import Sites
+from crawler_project.job.states import Progress
+from crawler_project.job.store import FILE_NAME, Store
+from crawler_project.job.visit import Visit
+from crawler_project.refusal import Refusal, WrongArguments
+
+logger = logging.getLogger(__name__)
+
+#: A kill costs at most this much work, which the next run does again.
+_COMMIT_SECONDS = 0.2
+_COMMIT_PAGES = 32
+
+
+class Output(Protocol):
+    """Something that follows the store. An OSError or a Refusal from it stops the crawl."""
+
+    def flush(self) -> None:
+        """The store has committed."""
+
+    def close(self, finished: bool) -> None:
+        """The run is over. The job only counts as finished once this has returned."""
+
+
+class Job:
+    def __init__(self, crawler: Crawler) -> None:
+        assert crawler.spider
+        self._crawler = crawler
+        settings = crawler.settings
+        self.limits = Limits.from_settings(settings)
+        self._automatic = not settings["JOBDIR"]
+        identity = _digest(crawler.spider.name, settings["JOB_IDENTITY"], crawler.spider.start_urls)
+        self.folder = self._choose_folder(crawler.spider.name, identity, settings)
+        self._lock = folders.lock(self.folder)
+        if settings.getbool("JOB_FRESH"):
+            folders.delete_store(self.folder)
+        self.store = Store.open(self.folder, write=True)
+        #: Whether an earlier run worked on this job.
+        self.resumed = self.store.get("identity") is not None
+        if self.store.get("identity", identity) != identity:
+            raise WrongArguments(
+                f"JOBDIR {self.folder} holds a job with other arguments ({self.store.get('command')}). "
+                "Choose another JOBDIR, or replace that job with -a fresh=1."
+            )
+        self._identity = identity
+        self.started_at: str = self.store.get("started_at") or datetime.now(UTC).isoformat(timespec="seconds")
+        self.sites = Sites(self.store, settings)
+        self.frontier = Frontier(self.store, self.limits)
+        self.ledger = Ledger(self.store, self.frontier, self.sites, self.limits)
+        self.outputs: list[Output] = []
+        #: Called when nothing is left to fetch, before the outputs close.
+        self.on_finishing: list[Callable[[], None]] = []
+        #: Visits by the ID of their request in the engine, and by that of its retry or redirect.
+        self.visits: dict[int | None, Visit] = {}
+        self.follow_ups: dict[int, Visit] = {}
+        #: Downloads that did not come through the scheduler, such as robots.txt.
+        self.unscheduled = 0
+        self.plain_fingerprints = not settings.getpriority("REQUEST_FINGERPRINTER_CLASS")
+        #: What makes the crawl exit with 1, and what else the summary should say.
+        self.problems: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
+        #: What the summary lists as output, beside the feeds.
+        self.other_outputs: list[str] = []
+        self.finished = self.stopped = False
+        self.seed_url = lru_cache(maxsize=10_000)(self._seed_url)
+        self._committed_pages = 0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        job = crawler.get_addon(cls)
+        assert job, "The Job add-on is missing from ADDONS."
+        return job
+
+    def _choose_folder(self, spider: str, identity: str, settings: BaseSettings) -> Path:
+        if not self._automatic:
+            return Path(settings["JOBDIR"])
+        feeds = sorted(
+            uri if ":" in uri else str(Path(uri).absolute()) for uri in map(str, settings.getdict("FEEDS"))
+        )
+        last, new = folders.automatic_folders(spider, _digest(identity, feeds))
+        if last is None:
+            return new
+        with closing(folders.lock(last)):
+            if not (last / FILE_NAME).exists() or settings.getbool("JOB_FRESH"):
+                return last
+            with closing(Store.open(last, write=True)) as store:
+                finished = store.get("progress") == Progress.FINISHED
+                return new if finished and not reopening.was_cut_short(store, self.limits) else last
+
+    def _seed_url(self, seed: int) -> str:
+        return str(self.store.value("SELECT url FROM urls WHERE id = ?", (seed,)))
+
+    def start(self) -> None:
+        assert self._crawler.spider
+        name = self._crawler.spider.name
+        with self.guarded():
+            if self.resumed:
+                reopening.reopen(self.store, self.limits)
+                self.sites.restore()
+                self.ledger.recount()
+                message = "Resuming the job in %s: %d pages done, %d waiting. To start over, add -a fresh=1."
+                logger.info(message, self.folder, self.ledger.done, self.frontier.waiting)
+            else:
+                self.store.set("identity", self._identity)
+                self.store.set("spider", name)
+                self.store.set("command", self._crawler.settings["JOB_COMMAND"] or name)
+                self.store.set("started_at", self.started_at)
+            self.store.set("limits", self.limits)
+            self.store.set("progress", Progress.UNFINISHED)
+        folders.remember_latest(self.folder)
+        self._tick()
+
+    def _tick(self) -> None:
+        self._timer = asyncio.get_event_loop().call_later(_COMMIT_SECONDS, self._tick)
+        self.checkpoint()
+
+    def checkpoint_if_due(self) -> None:
+        if self.ledger.done >= self._committed_pages + _COMMIT_PAGES:
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Commit, then let the outputs catch up: no file is ever ahead of the store."""
+        self._committed_pages = self.ledger.done
+        with self.guarded():
+            self.store.commit()
+            for output in self.outputs:
+                output.flush()
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Stop the crawl if what is done inside cannot be written."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            self.stop(f"Cannot write the job store in {self.folder}: {self.store.error or error}.")
+        except OSError as error:
+            self.stop(f"Cannot write {error.filename or 'the output'}: {error.strerror or error}.")
+        except Refusal as refusal:
+            self.stop(str(refusal))
+
+    def stop(self, problem: str) -> None:
+        """End the run at once with exit status 1. The job stays resumable."""
+        if not self.stopped:
+            self.stopped = True
+            self.problems[problem] = None
+            deferred_from_coro(
+                self._crawler.engine.close_spider_async(reason="failed", mode="fast", error=True)
+            )
+
+    def finish(self, reason: str) -> None:
+        self._timer.cancel()
+        self.checkpoint()
+        if reason == "shutdown":
+            self.problems["The crawl was interrupted."] = None
+        with self.guarded():
+            waiting = "SELECT 1 FROM urls WHERE site = ? AND state = 'queued'"
+            parked = [
+                site
+                for site in self.sites.values()
+                if site.parked and (site.held or self.store.value(waiting, (site.name,)))
+            ]
+            self.problems |= dict.fromkeys(f"{site.name} {site.parked}." for site in parked)
+            paused = reason in ("shutdown", "start_error") or reason.startswith(("closespider_", "memusage_"))
+            finished = not (parked or paused or self.stopped)
+            if finished:
+                for hook in self.on_finishing:
+                    hook()
+                reopening.write_off(self.store, self.limits)
+            self.store.commit()
+            for output in self.outputs:
+                with self.guarded():
+                    output.close(finished)
+            if finished and not self.stopped:
+                self.store.set("progress", Progress.FINISHED)
+            self.store.commit()
+            self.finished = finished and not self.stopped
+
+    def close(self) -> None:
+        """Let go of the folder. One that never got as far as a request is not kept."""
+        unused = not self.store.error and self.store.get("identity") is None
+        self.store.close()
+        self._lock.close()
+        if self._automatic and unused:
+            shutil.rmtree(self.folder, ignore_errors=True)
+        elif self._automatic and self.finished:
+            folders.clear_old_jobs()
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(orjson.dumps(parts, default=str, option=orjson.OPT_SORT_KEYS)).hexdigest()

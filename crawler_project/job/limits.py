@@ -1,0 +1,33 @@
+"""The depth limit and the budgets."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from scrapy.settings import BaseSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    depth: float = math.inf
+    pages: float = math.inf
+    pages_per_site: float = math.inf
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        # As in Scrapy, DEPTH_LIMIT 0 is no limit, and below 0 only the seeds are left.
+        depth = settings.getint("DEPTH_LIMIT")
+        return cls(
+            depth=max(depth, 0) if depth else math.inf,
+            pages=settings.getint("MAX_PAGES") or math.inf,
+            pages_per_site=settings.getint("MAX_PAGES_PER_SITE") or math.inf,
+        )
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, float | None]) -> Self:
+        """JSON has no infinity, so "no limit" is stored as null."""
+        return cls(**{name: value for name, value in stored.items() if value is not None})
+
+    @property
+    def has_budget(self) -> bool:
+        return min(self.pages, self.pages_per_site) < math.inf

@@ -1,0 +1,82 @@
+"""Items become rows of the visit that yielded them."""
+
+import traceback
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+from itemadapter import ItemAdapter
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.serialize import ScrapyJSONEncoder
+from twisted.python.failure import Failure
+
+from crawler_project.job.job import Job
+from crawler_project.job.visit import Visit
+
+_OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
+_scrapy_default = ScrapyJSONEncoder().default
+
+
+def to_row(item: Any) -> bytes:
+    """JSON, with values spelt as Scrapy's own exporters spell them."""
+    return orjson.dumps(item, default=_plain, option=_OPTIONS)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, tuple):
+        return list(value)
+    if not ItemAdapter.is_item(value):
+        return _scrapy_default(value)
+    item = ItemAdapter(value)
+    return {name: item.get_field_meta(name).get("serializer", lambda v: v)(item[name]) for name in item}
+
+
+class RowRecorder:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        # start() runs again on resume: as many of its items as are stored already are passed over.
+        self._start_items_to_skip = job.store.value("SELECT count(*) FROM rows WHERE url IS NULL")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        recorder = cls(Job.of(crawler))
+        crawler.signals.connect(recorder._item_scraped, signals.item_scraped)
+        crawler.signals.connect(recorder._code_failed, signals.spider_error)
+        crawler.signals.connect(recorder._code_failed, signals.item_error)
+        return recorder
+
+    def _visit(self, response: Any) -> Visit | None:
+        """`response` is a Response, an errback's Failure, or None in start()."""
+        request = getattr(response, "request", None)
+        return self._job.visits.get(request.id) if request else None
+
+    def _item_scraped(self, item: Any, response: Any) -> None:
+        try:
+            row = to_row(item)
+        except TypeError:
+            self._code_failed(Failure(), response)  # type: ignore[no-untyped-call]
+            return
+        if visit := self._visit(response):
+            visit.rows.append(row)
+        elif self._start_items_to_skip:
+            self._start_items_to_skip -= 1
+        else:
+            self._job.ledger.add_row(row)
+
+    def _code_failed(self, failure: Failure, response: Any) -> None:
+        if self._job.store.error:
+            return
+        assert failure.value
+        frames = traceback.extract_tb(failure.value.__traceback__)
+        place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+        error = f"{type(failure.value).__name__}: {failure.value}{place}"
+        if visit := self._visit(response):
+            visit.error, visit.passing = error, True
+        if not any(problem.startswith("The spider's code") for problem in self._job.problems):
+            where = f" on {visit.url}" if visit else ""
+            self._job.problems[f"The spider's code raised {error}{where}. -L INFO shows the traceback."] = (
+                None
+            )

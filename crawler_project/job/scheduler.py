@@ -1,0 +1,171 @@
+"""The scheduler: it hands the engine only what may be sent now."""
+
+import asyncio
+import heapq
+import sqlite3
+from itertools import count
+from time import monotonic
+from typing import Self
+
+from scrapy import Request, Spider
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+
+from crawler_project.job import stored_requests
+from crawler_project.job.intake import Intake
+from crawler_project.job.job import Job
+from crawler_project.job.sites import Site
+from crawler_project.job.states import Reason
+from crawler_project.job.visit import SKIP, Visit
+
+
+class JobScheduler(BaseScheduler):
+    supports_skip_dupefilter_once = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = Job.of(crawler)
+        self._intake = Intake(crawler, self._job)
+        #: Sites that may have work, by when they are due.
+        self._line: list[tuple[float, int, Site]] = []
+        self._tickets = count()
+        self._sent: dict[Request, Visit] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = 0.0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open(self, spider: Spider) -> None:
+        self._spider = spider
+        self._job.frontier.on_queued = self._on_queued
+        self._job.start()
+        for name in list(self._job.sites):
+            self._on_queued(name)
+
+    def close(self, reason: str) -> None:
+        if self._timer:
+            self._timer.cancel()
+        with self._job.guarded():
+            self._settle_finished()
+        self._job.finish(reason)
+
+    def has_pending_requests(self) -> bool:
+        return bool(self._line or self._sent)
+
+    def enqueue_request(self, request: Request) -> bool:
+        job = self._job
+        if (visit := job.follow_ups.pop(request.id, None)) is None:
+            return self._intake.add(request, job.visits.get(request.parent_id))
+        assert visit.request
+        before = visit.request
+        self._release(before)
+        if request.meta.get("redirect_times", 0) > before.meta.get("redirect_times", 0):
+            self._intake.redirect(visit, request)
+        elif request.meta.pop(SKIP, None):
+            visit.reason = Reason.SCOPE
+            job.ledger.settle(visit)
+        else:
+            request.meta.pop("skip_dupefilter_once", None)
+            visit.request, visit.status = request, None
+            job.sites[visit.site].again.append(visit)
+        return True
+
+    def next_request(self) -> Request | None:
+        try:
+            self._settle_finished()
+            return self._next_due()
+        except sqlite3.DatabaseError:
+            self._job.checkpoint()  # It stops the crawl and says why.
+            return None
+
+    def _next_due(self) -> Request | None:
+        now = monotonic()
+        while self._line and self._line[0][0] <= now:
+            site = heapq.heappop(self._line)[2]
+            site.in_line = False
+            if site.parked:
+                self._turn_back(site)
+            elif site.busy >= site.concurrency:
+                continue
+            elif site.due_at > now:
+                self._line_up(site)
+            elif visit := site.again.pop(0) if site.again else self._job.ledger.take(site):
+                return self._send(visit, site)
+        if self._line:
+            self._wake_engine_at(self._line[0][0])
+        return None
+
+    def _send(self, visit: Visit, site: Site) -> Request:
+        if visit.request is None:
+            if visit.data and (stored := visit.data.get("request")):
+                visit.request = stored_requests.from_json(stored, self._spider)
+            else:
+                visit.request = self._spider.request_for(visit)  # type: ignore[attr-defined]
+        request = visit.request
+        request.meta["depth"] = visit.depth
+        request.meta["seed_url"] = self._job.seed_url(visit.seed)
+        self._sent[request] = self._job.visits[request.id] = visit
+        site.busy += 1
+        if site.busy < site.concurrency:
+            self._line_up(site)
+        return request
+
+    def _settle_finished(self) -> None:
+        """A visit is over when the engine holds its request no more: callback, pipelines and all."""
+        engine = self._crawler.engine
+        assert engine.scraper.slot
+        downloading, scraping = engine.downloader.active, engine.scraper.slot.active
+        if len(self._sent) <= len(downloading) + len(scraping) - self._job.unscheduled:
+            return
+        for request in [r for r in self._sent if r not in downloading and r not in scraping]:
+            self._job.ledger.settle(self._release(request))
+        self._job.checkpoint_if_due()
+
+    def _release(self, request: Request) -> Visit:
+        visit = self._sent.pop(request)
+        del self._job.visits[request.id]
+        self._job.sites[visit.site].busy -= 1
+        self._on_room(self._job.sites[visit.site])
+        return visit
+
+    def _on_room(self, site: Site) -> None:
+        """A page of `site` is about to be settled. If it hands back the last of the budget, all may ask."""
+        for waiting in self._job.sites.values() if self._job.ledger.budget_taken else (site,):
+            self._line_up(waiting, eager=True)
+
+    def _turn_back(self, site: Site) -> None:
+        while site.again:
+            visit = site.again.pop()
+            self._on_room(site)
+            self._job.ledger.settle(visit)
+
+    def _on_queued(self, name: str) -> None:
+        site = self._job.sites[name]
+        if not site.in_line:
+            self._line_up(site, eager=True)
+            self._wake_engine_at(0)
+
+    def _line_up(self, site: Site, *, eager: bool = False) -> None:
+        """Put a site in line for when it is due. An `eager` place is taken up at once, to check for work."""
+        if site.in_line:
+            return
+        now = monotonic()
+        if not eager and site.due_at > now and not site.again and not self._job.ledger.has_work(site):
+            return
+        site.in_line = True
+        heapq.heappush(self._line, (now if eager else site.due_at, next(self._tickets), site))
+
+    def _wake_engine_at(self, when: float) -> None:
+        if self._timer is None or when < self._timer_at:
+            if self._timer:
+                self._timer.cancel()
+            self._timer_at = when
+            self._timer = asyncio.get_event_loop().call_later(when - monotonic(), self._wake_engine)
+
+    def _wake_engine(self) -> None:
+        self._timer = None
+        # The engine offers no public way to make it ask again before its five-second heartbeat.
+        if slot := self._crawler.engine._slot:
+            slot.nextcall.schedule()

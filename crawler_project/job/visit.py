@@ -1,0 +1,68 @@
+"""One URL on its way through the engine."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from scrapy import Request
+
+from crawler_project.job.states import Kind, Reason, State
+
+#: `Request.meta` key: the reason why the scheduler should record this request and not send it.
+SKIP = "skip_reason"
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    """What is known of a URL, and what its page gave. The store gets all of it at once, or none."""
+
+    id: int
+    url: str
+    site: str
+    kind: Kind
+    seed: int
+    depth: int
+    #: None for a seed, and for what a seed redirects to.
+    referrer: int | None = None
+    referrer_url: str = ""
+    #: Redirects followed to get here.
+    hops: int = 0
+    #: What the spider stored with the URL.
+    data: dict[str, Any] | None = None
+    failed_before: bool = False
+    #: Fetched only to get its unstorable requests back: its rows are in the store already.
+    replay: bool = False
+    #: The request could not be stored, so it waits in memory.
+    held: bool = False
+    request: Request | None = None
+
+    status: int | None = None
+    error: str | None = None
+    #: The failure may pass, so the next run tries again.
+    passing: bool = False
+    reason: Reason | None = None
+    #: The ID of the URL that this one redirects to.
+    target: int | None = None
+    #: The target had been reached some other way already.
+    merged: bool = False
+    content_type: str | None = None
+    title: str | None = None
+    noindex: bool = False
+    rows: list[bytes] = field(default_factory=list)
+    #: Keep the rows out of the outputs until the crawl ends, because they may yet be withdrawn.
+    late: bool = False
+    links: dict[int, None] = field(default_factory=dict)
+    nofollow_links: dict[int, None] = field(default_factory=dict)
+    #: How often the callback has asked for each request that is exempt from the duplicate check.
+    repeats: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def state(self) -> State:
+        if self.target is not None:
+            return State.REDIRECTED
+        if self.reason:
+            return State.SKIPPED
+        if self.error or ((self.status or 0) >= 300 and self.status != 304):
+            return State.FAILED
+        if self.status:
+            return State.DONE
+        return State.HELD if self.held else State.QUEUED

@@ -1,0 +1,107 @@
+"""One HTML page, parsed once: its head, its links and its text."""
+
+import re
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from crawler_project.parsing.text import squeeze, take_text
+from crawler_project.parsing.urls import resolve, resolve_all
+
+LOGOUT = re.compile(
+    r"(?<![a-z])(?:log|sign)[-_ ]?(?:out|off)(?![a-z])|abmelden|d[eé]connexion", re.IGNORECASE
+)
+
+_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+_NOFOLLOW = "[rel~=nofollow i]"
+
+
+class Document:
+    def __init__(self, html: str, url: str, encoding: str = "utf-8") -> None:
+        self.url = self.base = url
+        self.encoding = encoding
+        self.title = self.description = ""
+        #: The content of each `<meta name=...>` that may address a crawler, by lower-case name.
+        self.meta: dict[str, str] = {}
+        self._html = html
+        self._hrefs: list[str] = []
+        self._nofollow_hrefs: list[str] = []
+        self._read()
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        return LexborHTMLParser(self._html, options=LexborDocumentOptions.WO_EVENTS)
+
+    def take_tree(self) -> LexborHTMLParser:
+        """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""
+        tree = self.tree
+        del self.tree
+        return tree
+
+    @cached_property
+    def text(self) -> str:
+        """The visible text, one line per block."""
+        body = self.take_tree().body
+        return take_text(body) if body else ""
+
+    @cached_property
+    def links(self) -> list[str]:
+        """Where links, frames and a meta refresh lead, less those marked nofollow."""
+        return resolve_all(self.base, self._hrefs, self.encoding)
+
+    @cached_property
+    def nofollow_links(self) -> list[str]:
+        return resolve_all(self.base, self._nofollow_hrefs, self.encoding)
+
+    def embedded_files(self) -> list[str]:
+        nodes = self.tree.css("img[src], script[src], source[src], link[rel~=stylesheet i][href]")
+        hrefs = [node.attrs.sget("href" if node.tag == "link" else "src") for node in nodes]
+        return resolve_all(self.base, filter(None, hrefs), self.encoding)
+
+    def logout_links(self) -> list[str]:
+        """Links that only their label gives away as ending a session."""
+        hrefs = [
+            a.attrs.sget("href") for a in self.tree.css("a[href]") if LOGOUT.fullmatch(squeeze(a.text()))
+        ]
+        return resolve_all(self.base, [href for href in hrefs if href.partition("#")[0]], self.encoding)
+
+    def is_script_shell(self) -> bool:
+        """Does the page look empty until its scripts have run?"""
+        return len(self.text) < 100 and len(self._hrefs) < 2 and "<script" in self._html.lower()
+
+    def _read(self) -> None:
+        tree = self.tree
+        anchors = tree.css("a, area")
+        if marked := {node.mem_id: node for node in tree.css(_NOFOLLOW)}:
+            self._nofollow_hrefs = _hrefs([node for node in anchors if node.mem_id in marked])
+            anchors = [node for node in anchors if node.mem_id not in marked]
+        self._hrefs = _hrefs(anchors)
+        bases = []
+        for node in tree.css("title, meta, base, frame, iframe"):
+            tag = node.tag
+            if tag == "meta":
+                self._read_meta(node.attributes)
+            elif tag == "title":
+                if not self.title and node.parent is not None and node.parent.tag in ("head", "body"):
+                    self.title = squeeze(node.text())
+            elif tag == "base":
+                bases += _hrefs([node])
+            elif src := node.attrs.get("src"):
+                self._hrefs.append(src)
+        if bases:
+            self.base = resolve(self.url, bases[0]) or self.url
+
+    def _read_meta(self, attributes: dict[str, str | None]) -> None:
+        if not (content := attributes.get("content")):
+            return
+        name = (attributes.get("name") or "").strip().lower()
+        if name == "description":
+            self.description = self.description or squeeze(content)
+        elif name:
+            self.meta[name] = f"{self.meta[name]}, {content}" if name in self.meta else content
+        elif (attributes.get("http-equiv") or "").lower() == "refresh" and (match := _REFRESH.match(content)):
+            self._hrefs.append(match[1] or match[2] or match[3] or "")
+
+
+def _hrefs(nodes: list[LexborNode]) -> list[str]:
+    return [href for node in nodes if (href := node.attrs.get("href")) is not None]

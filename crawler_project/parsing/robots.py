@@ -1,0 +1,94 @@
+"""What a site asks of crawlers: robots.txt, robots meta tags and headers, and Retry-After."""
+
+import re
+from collections.abc import Iterable
+from email.utils import mktime_tz, parsedate_tz
+
+from protego import Protego
+
+#: RFC 9309 2.5 asks for at least 500 KiB.
+MAX_ROBOTS_SIZE = 2 * 1024 * 1024
+
+_RECORD = re.compile(r"\s*(user[- ]?agent|[a-z-]+)\s*[:\s]\s*([^#]*)", re.IGNORECASE)
+_TOKEN = re.compile(r"\*(?!\S)|[\w-]*", re.ASCII)
+_DIRECTIVES_WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+
+
+def product_token(user_agent: str) -> str:
+    """The name that a robots.txt calls this agent by."""
+    return _token(user_agent.rpartition("compatible;")[2].strip())
+
+
+def _token(text: str) -> str:
+    match = _TOKEN.match(text)
+    return match[0].lower() if match else ""
+
+
+class RobotsTxt:
+    """The rules of one robots.txt for one product token.
+
+    Protego matches the paths. The group is chosen here, because Protego would give `crawler_project`
+    the group of `crawler`, where RFC 9309 2.2.1 wants the whole token.
+    """
+
+    def __init__(self, body: bytes, token: str) -> None:
+        groups: dict[str, list[str]] = {}
+        agents: set[str] = set()
+        after_rule = False
+        self.sitemaps: list[str] = []
+        for line in body[:MAX_ROBOTS_SIZE].lstrip(b"\xef\xbb\xbf").splitlines():
+            if not (record := _RECORD.match(line.decode(errors="replace"))):
+                continue
+            name, value = record[1].lower(), record[2].strip()
+            if name.startswith("user") and name.endswith("agent"):
+                if after_rule:
+                    agents, after_rule = set(), False
+                if (agent := _token(value)) in (token, "*"):
+                    agents.add(agent)
+                    groups.setdefault(agent, [])
+            elif name == "sitemap":
+                self.sitemaps.append(value)
+            else:
+                # RFC 9309 2.2.4: other records, such as Crawl-delay, do not end a group's agents.
+                after_rule = after_rule or name.startswith(("allow", "dis"))
+                for agent in agents:
+                    groups[agent].append(f"{name}: {value}")
+        self._rules = Protego.parse("\n".join(["user-agent: *", *groups.get(token, groups.get("*", []))]))
+        rate = self._rules.request_rate("*")
+        #: The least seconds between requests, from Crawl-delay and Request-rate; 0 if there is neither.
+        self.delay = max(self._rules.crawl_delay("*") or 0, rate.seconds / rate.requests if rate else 0)
+
+    def allows(self, url: str) -> bool:
+        return self._rules.can_fetch(url, "*")
+
+
+def directives(values: Iterable[str], token: str) -> set[str]:
+    """The directives for `token` in robots meta tags and X-Robots-Tag headers, with `none` spelt out."""
+    found: set[str] = set()
+    for value in values:
+        addressed = True
+        for part in value.lower().split(","):
+            agent, colon, rest = part.partition(":")
+            if colon and re.fullmatch(r"\s*[\w-]+\s*", agent):
+                if agent.strip() in _DIRECTIVES_WITH_VALUE:
+                    continue
+                addressed, part = agent.strip() == token, rest
+            if addressed:
+                found.update(part.replace(";", " ").split())
+    return found | {"noindex", "nofollow"} if "none" in found else found
+
+
+def retry_after(value: str, date: str, now: float) -> float | None:
+    """The seconds that a Retry-After header asks for. A date counts by the server's clock (`date`)."""
+    if re.fullmatch(r"\s*\d+(\.\d+)?\s*", value, re.ASCII):
+        return min(float(value), 10 * 365 * 86400)
+    until, sent = _timestamp(value), _timestamp(date)
+    return None if until is None else max(0, until - (now if sent is None else sent))
+
+
+def _timestamp(http_date: str) -> float | None:
+    parts = parsedate_tz(http_date)
+    try:
+        return mktime_tz((*parts[:9], parts[9] or 0)) if parts else None
+    except (ValueError, OverflowError):
+        return None

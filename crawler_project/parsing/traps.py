@@ -1,0 +1,60 @@
+"""URLs that make one page look like many, and URLs that never end."""
+
+import re
+
+_NOISE = re.compile(
+    r"""(?: utm_\w+ | mtm_\w+ | pk_(?:campaign|kwd|source|medium) | mc_[ce]id | _ga | _gl | _hs(?:enc|mi)
+          | [fg]b?clid | [dy]clid | msclkid | [gw]braid | igshid | mkt_tok
+          | (?:php|j|asp)sess(?:ion)?id\w* | cfid | cftoken | oscsid | zenid )=.*
+      # These names also number stories and talks, so only a value that looks random counts.
+      | (?: sid | sess(?:ion)?(?:_?(?:id|key|token))? )=
+        (?: (?![a-z]+\d{0,4}$|\d+$)[a-z\d]{8,} | [a-f\d]{8,}(?<!\d{8}) | \d{12,} | [\w-]{22,} )
+      | s=[a-f\d]{32}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
+_NESTED_QUERY = re.compile(r"\?|%(?:25)*3F", re.IGNORECASE)
+
+
+def page_key(url: str) -> str:
+    """What the duplicate check compares. It is never requested."""
+    if "%" in url:
+        url = _ESCAPE.sub(_plain_escape, url)
+    address, _, query = url.partition("?")
+    if ";" in address or "(" in address:
+        address = _PATH_SESSION.sub("", address)
+    if not query:
+        return address
+    pairs = [pair for pair in dict.fromkeys(query.split("&")) if pair and not _NOISE.fullmatch(pair)]
+    pairs.sort(key=lambda pair: pair.partition("=")[0])
+    return f"{address}?{'&'.join(pairs)}" if pairs else address
+
+
+def _plain_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    return character if _UNRESERVED.match(character) else match[0].upper()
+
+
+def is_trap(url: str) -> bool:
+    """Has this URL grown out of a relative link, or a return address, applied again and again?"""
+    address, _, query = url.partition("?")
+    if query and len(_NESTED_QUERY.findall(query)) >= 3:
+        return True
+    segments = address.split("/")[3:]
+    repeats = len(segments) - len(set(segments))
+    if repeats < 3:
+        return False
+    # Dates, versions and map tiles repeat numbers in earnest.
+    words = [segment for segment in segments if not segment.isdigit()]
+    word_repeats = len(words) - len(set(words))
+    return repeats >= 7 or word_repeats >= 5 or (word_repeats >= 3 and _has_triple(words))
+
+
+def _has_triple(words: list[str]) -> bool:
+    return any(
+        words[start : start + size] * 3 == words[start : start + 3 * size]
+        for size in (1, 2)
+        for start in range(len(words))
+    )

@@ -1,0 +1,84 @@
+"""Stock filters for a spider's own requests, changed to name a reason where they would drop silently."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+from scrapy.spidermiddlewares.depth import DepthMiddleware
+
+from crawler_project.job.intake import address
+from crawler_project.job.job import Job
+from crawler_project.job.states import Reason
+from crawler_project.job.visit import SKIP
+from crawler_project.politeness.failures import NotFetched
+from crawler_project.politeness.pages import document, page_directives
+from crawler_project.politeness.robots import robots_token
+
+#: start() is paused while this many URLs wait, so that an endless one does not fill the disk.
+_MAX_AHEAD = 1_000_000
+
+
+class RecordedOffsiteMiddleware(OffsiteMiddleware):
+    def request_scheduled(self, request: Request, spider: Spider) -> None:
+        try:
+            super().request_scheduled(request, spider)
+        except IgnoreRequest:
+            request.meta[SKIP] = Reason.SCOPE
+
+
+class FollowMiddleware(DepthMiddleware):
+    """Counts depth, marks links that their page says not to follow, and paces start()."""
+
+    _job: Job
+    _token: str
+    _obeys_nofollow: bool
+    #: The URLs not to follow from the response seen last, with the ID of its request.
+    _nofollow: tuple[int, frozenset[str]] = (0, frozenset())
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        # The job applies DEPTH_LIMIT, and keeps what is too deep in case a shorter path turns up.
+        middleware.maxdepth = 0
+        middleware._job = Job.of(crawler)
+        middleware._token = robots_token(crawler.settings)
+        middleware._obeys_nofollow = crawler.settings.getbool("NOFOLLOW_OBEY")
+        return middleware
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        job, scheduler = self._job, self.crawler.engine.scheduler
+        assert scheduler
+        async for item_or_request in start:
+            if job.ledger.budget_spent:
+                return
+            if isinstance(item_or_request, Request):
+                item_or_request.meta.setdefault("is_start_request", True)
+            yield item_or_request
+            # The engine does not yield to the event loop here while the downloader is full.
+            await asyncio.sleep(0)
+            while job.frontier.waiting >= _MAX_AHEAD and scheduler.has_pending_requests():
+                await asyncio.sleep(0.2)
+
+    def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
+        if self._obeys_nofollow and isinstance(response, HtmlResponse):
+            assert response.request
+            if self._nofollow[0] != response.request.id:
+                self._nofollow = response.request.id, self._not_to_follow(response)
+            if self._nofollow[1] and address(request) in self._nofollow[1]:
+                request.meta[SKIP] = Reason.NOFOLLOW
+        return super().get_processed_request(request, response)
+
+    def _not_to_follow(self, response: HtmlResponse) -> frozenset[str]:
+        with suppress(NotFetched):
+            page = document(response)
+            if "nofollow" in page_directives(response, self._token):
+                return frozenset(page.links + page.nofollow_links)
+            if page.nofollow_links:
+                return frozenset(page.nofollow_links).difference(page.links)
+        return frozenset()

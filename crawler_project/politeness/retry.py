@@ -1,0 +1,87 @@
+"""Retries, and telling a broken page from a site or a network that has gone away."""
+
+import asyncio
+from time import monotonic
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.retry import RetryMiddleware
+from scrapy.http import Response
+
+from crawler_project.job.job import Job
+from crawler_project.job.sites import Site
+from crawler_project.parsing.urls import site_of
+from crawler_project.politeness.downloader import PacedDownloader
+from crawler_project.politeness.failures import Postponed, diagnose
+from crawler_project.politeness.robots import fetch_robots
+
+
+class PatientRetryMiddleware(RetryMiddleware):
+    _job: Job
+    _probes: dict[str, asyncio.Task[bool]]
+    #: When each site that has never answered was first found silent.
+    _silent_since: dict[str, float]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        middleware._job, middleware._probes, middleware._silent_since = Job.of(crawler), {}, {}
+        return middleware
+
+    def process_response(
+        self, request: Request, response: Response, spider: Any = None
+    ) -> Request | Response:
+        if response.status not in self.retry_http_codes:
+            return response
+        if self._site(request).parked:
+            raise Postponed
+        return super().process_response(request, response)
+
+    async def process_exception(  # type: ignore[override]
+        self, request: Request, exception: Exception, spider: Any = None
+    ) -> Request | Response | None:
+        fault = diagnose(exception, request)
+        if isinstance(exception, Postponed) or not fault.passing:
+            return None
+        if fault.error and "dripped" in fault.error:
+            return None  # It would take as long again.
+        site = self._site(request)
+        first_silence = self._silent_since.setdefault(site.name, monotonic())
+        retry = super().process_exception(request, exception)
+        if retry or not fault.silent or request.meta.get("is_probe"):
+            return retry
+        if site.has_answered:
+            if not request.meta.get("is_robotstxt_request") and not await self._answers(request):
+                site.parked = f"stopped answering ({fault.error})"
+        elif await self._network_is_down(first_silence):
+            site.parked = f"could not be reached, and the network seems to be down ({fault.error})"
+        if site.parked:
+            raise Postponed
+        return None
+
+    def _site(self, request: Request) -> Site:
+        return self._job.sites[self.crawler.engine.downloader.get_slot_key(request)]
+
+    async def _network_is_down(self, since: float) -> bool:
+        """If nothing has answered lately, ask the site that answered last."""
+        downloader = self.crawler.engine.downloader
+        assert isinstance(downloader, PacedDownloader)
+        witness, answered_at = downloader.backoff.last_answer
+        if not witness.startswith("http") or answered_at > since:
+            return False
+        return not await self._answers(Request(witness, meta={"seed_url": witness}))
+
+    async def _answers(self, request: Request) -> bool:
+        """Does the site answer at all? robots.txt is the one URL that every site expects to be asked for."""
+        name = site_of(request.url)
+        if name not in self._probes:
+            self._probes[name] = asyncio.ensure_future(self._probe(name, request))
+        return await self._probes[name]
+
+    async def _probe(self, name: str, request: Request) -> bool:
+        file = await fetch_robots(self.crawler, request, is_probe=True)
+        if file.fault and file.fault.silent:
+            return False  # This verdict stands for the rest of the run.
+        del self._probes[name]
+        return True

@@ -1,0 +1,161 @@
+"""robots.txt by RFC 9309."""
+
+import asyncio
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response, TextResponse
+from scrapy.http.request import NO_CALLBACK
+from scrapy.robotstxt import RobotParser
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import build_from_crawler, load_object
+from scrapy.utils.python import to_unicode
+
+from crawler_project.job.intake import address
+from crawler_project.job.job import Job
+from crawler_project.job.states import Reason
+from crawler_project.parsing.robots import MAX_ROBOTS_SIZE, RobotsTxt, product_token
+from crawler_project.parsing.urls import resolve, robots_url, site_of
+from crawler_project.politeness.failures import Fault, NotFetched, Postponed, diagnose
+
+_MAX_REDIRECTS = 5  # RFC 9309 2.3.1.2
+_CACHE_SECONDS = 24 * 3600  # RFC 9309 2.4
+_FAILURE_SECONDS = 600
+
+
+def robots_token(settings: BaseSettings) -> str:
+    return product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
+
+
+class Rfc9309Parser(RobotParser):
+    def __init__(self, robots: RobotsTxt) -> None:
+        self._robots = robots
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
+        return cls(RobotsTxt(robotstxt_body, robots_token(crawler.settings)))
+
+    def allowed(self, url: str | bytes, user_agent: str | bytes) -> bool:
+        return self._robots.allows(to_unicode(url))
+
+    def crawl_delay(self, user_agent: str | bytes) -> float | None:
+        return self._robots.delay
+
+    def sitemaps(self) -> list[str]:
+        return self._robots.sitemaps
+
+
+@dataclass(frozen=True, slots=True)
+class RobotsFile:
+    """What came of asking for a robots.txt: an answer, or a fault that forbids everything for now."""
+
+    url: str
+    status: int = 0
+    body: bytes = b""
+    fault: Fault | None = None
+
+
+async def fetch_robots(crawler: Crawler, request: Request, *, is_probe: bool = False) -> RobotsFile:
+    """Ask for the robots.txt that governs `request`, by the same route."""
+    url = robots_url(address(request))
+    meta: dict[str, Any] = {key: request.meta[key] for key in ("seed_url", "proxy") if key in request.meta}
+    # Redirects are followed here, so that no header is carried from one site to the next.
+    meta |= {"dont_obey_robotstxt": True, "is_robotstxt_request": True, "dont_redirect": True}
+    meta |= {"allow_offsite": True, "dont_merge_cookies": True, "is_probe": is_probe}
+    if request.meta.get("_scheme_proxy"):
+        meta.pop("proxy", None)  # The proxy middleware chose it, and will again.
+    for _ in range(_MAX_REDIRECTS + 1):
+        hop = Request(url, callback=NO_CALLBACK, meta=meta)
+        try:
+            response = await crawler.engine.download_async(hop)
+        except (Postponed, CloseSpider):
+            raise
+        except Exception as exception:
+            return RobotsFile(url, fault=diagnose(exception, hop))
+        status, location = response.status, response.headers.get(b"Location")
+        if status >= 500 or status == 429:  # RFC 9309 2.3.1.4
+            return RobotsFile(url, status, fault=Fault(f"HTTP {status}", passing=True))
+        if status < 300:
+            return RobotsFile(url, status, response.body[:MAX_ROBOTS_SIZE])
+        if status >= 400 or not location or not (target := resolve(url, location.decode(errors="replace"))):
+            break
+        url = target
+    return RobotsFile(url, 404 if status < 400 else status)  # RFC 9309 2.3.1.3
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    file: RobotsFile
+    parser: RobotParser
+    expires: float
+
+
+class RobotsMiddleware(RobotsTxtMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # The job's summary explains a forbidden seed, and the stock check costs time on every response.
+        crawler.signals.disconnect(self._response_received, signal=signals.response_received)
+        self._job = Job.of(crawler)
+        self._token = robots_token(crawler.settings)
+        self._parser_class = load_object(crawler.settings["ROBOTSTXT_PARSER"])
+        self._entries: dict[str, _Entry] = {}
+        self._loading: dict[str, asyncio.Task[_Entry]] = {}
+
+    # The stock hooks only serve its handling of a spider's own request for robots.txt.
+    process_response = process_exception = None  # type: ignore[assignment]
+
+    async def process_request(self, request: Request, spider: Any = None) -> Response | None:  # type: ignore[override]
+        if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
+            return None
+        visit = self._job.visits.get(request.id)
+        url = visit.url if visit else address(request)
+        robots = robots_url(url)
+        entry = self._entries.get(robots)
+        if entry is None or entry.expires < monotonic():
+            entry = await self._load(robots, request)
+        if fault := entry.file.fault:
+            if fault.reason is Reason.PRIVATE:
+                raise NotFetched(fault)
+            error = f"robots.txt could not be read: {fault.error}"
+            site = self._job.sites[site_of(url)]
+            if fault.passing and site.has_answered:
+                site.parked = f"stopped answering ({error})"
+            if site.parked:
+                raise Postponed(error)
+            raise NotFetched(Fault(error, passing=fault.passing))
+        if url == robots:
+            return TextResponse(entry.file.url, status=entry.file.status, body=entry.file.body)
+        if not request.meta.get("is_login") and not entry.parser.allowed(url, self._token):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            raise NotFetched(Fault(reason=Reason.ROBOTS))
+        return None
+
+    async def _load(self, robots: str, request: Request) -> _Entry:
+        """All requests that need one robots.txt share one download."""
+        if robots not in self._loading:
+            self._loading[robots] = asyncio.ensure_future(self._download(robots, request))
+        return await self._loading[robots]
+
+    async def _download(self, robots: str, request: Request) -> _Entry:
+        try:
+            file = await fetch_robots(self.crawler, request)
+        finally:
+            del self._loading[robots]
+        self.crawler.stats.inc_value("robotstxt/request_count")
+        parser: RobotParser = build_from_crawler(self._parser_class, self.crawler, file.body)
+        lifetime = _FAILURE_SECONDS if file.fault else _CACHE_SECONDS
+        entry = self._entries[robots] = _Entry(file, parser, monotonic() + lifetime)
+        if not file.fault:
+            self._job.sites.set_crawl_delay(
+                self._job.sites[site_of(robots)], parser.crawl_delay(self._token) or 0
+            )
+            response = Response(file.url, status=file.status, body=file.body)
+            await self.crawler.signals.send_catch_log_async(
+                signals.robots_parsed, robotparser=parser, request=request, response=response
+            )
+        return entry

@@ -1,0 +1,118 @@
+"""What differs from Scrapy's defaults. docs/settings.md describes the project's own settings."""
+
+import os
+
+from scrapy.settings import default_settings
+
+from crawler_project import __version__
+
+# At the first cookie, tldextract would download the public suffix list. This makes it use its own copy.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+
+BOT_NAME = "crawler_project"
+SPIDER_MODULES = ["crawler_project.spiders"]
+NEWSPIDER_MODULE = "crawler_project.spiders"
+COMMANDS_MODULE = "crawler_project.commands"
+
+# Politeness
+USER_AGENT = f"crawler_project/{__version__}"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_PARSER = "crawler_project.politeness.robots.Rfc9309Parser"
+NOFOLLOW_OBEY = True
+DOWNLOAD_DELAY = 1
+DOWNLOAD_DELAY_JITTER = 0  # It could only lengthen the delay.
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+CONCURRENT_REQUESTS = 256  # Across sites: slow ones must not take every place.
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 0  # DOWNLOAD_DELAY is the floor from the first request on.
+DEPTH_LIMIT = 5
+RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
+MAX_WAIT = 300
+
+# Limits, above what real sites need
+DOWNLOAD_MAXSIZE = 64 * 1024 * 1024  # A sitemap may have 50 MiB.
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_TIMEOUT = 60
+URLLENGTH_LIMIT = 8000  # RFC 9110 4.1
+RESPONSE_MAX_ACTIVE_SIZE = 32 * 1024 * 1024  # At the stock 5 MB, one large page pauses every site.
+
+# Safety
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+REFERRER_POLICY = "strict-origin-when-cross-origin"
+METAREFRESH_MAXDELAY = 1  # A page that stays on show before it refreshes is a page.
+
+# Output
+LOG_LEVEL = "INFO"
+LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
+LOG_ROOT_FORMATTER = "crawler_project.output.logs.SafeFormatter"
+LOG_VERSIONS: list[str] = []
+FEED_MODE = "append"
+FEED_EXPORT_ENCODING = "utf-8"
+CONCURRENT_ITEMS = 1  # A page's rows keep their order.
+
+ADDONS = {
+    "crawler_project.defaults.LinkedDefaults": 0,
+    "crawler_project.output.logs.QuietLog": 10,
+    "crawler_project.rendering.addon.Rendering": 20,
+    "crawler_project.job.job.Job": 30,
+}
+SCHEDULER = "crawler_project.job.scheduler.JobScheduler"
+DOWNLOADER = "crawler_project.politeness.downloader.PacedDownloader"
+DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is retried.
+
+DOWNLOADER_MIDDLEWARES = {
+    "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
+    "crawler_project.politeness.robots.RobotsMiddleware": 100,
+    "crawler_project.access.basic_auth.DomainAuthMiddleware": 300,
+    "crawler_project.access.headers.HeadersMiddleware": 500,
+    "crawler_project.politeness.retry.PatientRetryMiddleware": 550,
+    "crawler_project.politeness.bodies.BodyMiddleware": 590,
+    "crawler_project.access.cookies.LazyCookiesMiddleware": 700,
+    "crawler_project.access.proxy.ProxyMiddleware": 750,
+}
+SPIDER_MIDDLEWARES = {
+    "crawler_project.politeness.requests.FollowMiddleware": 900,
+}
+EXTENSIONS = {
+    "crawler_project.politeness.scope.Admission": 100,
+    "crawler_project.job.rows.RowRecorder": 100,
+    "crawler_project.access.login.Login": 100,
+    "crawler_project.output.feeds.JobFeeds": 200,
+    "crawler_project.output.feeds.OtherFeeds": 200,
+    "crawler_project.output.warc.WarcRecorder": 300,
+    "crawler_project.output.console.CrawlConsole": 900,
+}
+
+
+def _without(components: dict[str, int], *names: str) -> dict[str, int]:
+    """Scrapy would import a component even to set it to None, and some are slow to import."""
+    return {path: order for path, order in components.items() if path.rpartition(".")[2] not in names}
+
+
+# The stock components that ours extend or replace
+DOWNLOADER_MIDDLEWARES_BASE = _without(
+    default_settings.DOWNLOADER_MIDDLEWARES_BASE,
+    "OffsiteMiddleware",
+    "RobotsTxtMiddleware",
+    "HttpAuthMiddleware",
+    "DownloadTimeoutMiddleware",
+    "DefaultHeadersMiddleware",
+    "UserAgentMiddleware",
+    "RetryMiddleware",
+    "HttpCompressionMiddleware",
+    "CookiesMiddleware",
+    "HttpProxyMiddleware",
+    "DownloaderStats",
+)
+SPIDER_MIDDLEWARES_BASE = _without(
+    default_settings.SPIDER_MIDDLEWARES_BASE,
+    "StartSpiderMiddleware",
+    "UrlLengthMiddleware",
+    "DepthMiddleware",
+)
+# The telnet console and remote control open a port that runs Python.
+EXTENSIONS_BASE = _without(
+    default_settings.EXTENSIONS_BASE, "FeedExporter", "LogStats", "TelnetConsole", "RemoteControl"
+)

@@ -1,0 +1,159 @@
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+from scrapy.http import HtmlResponse, Response, TextResponse
+
+from crawler_project.arguments import FieldArguments, Regex
+from crawler_project.job.frontier import Lead
+from crawler_project.job.states import Reason, State
+from crawler_project.job.visit import Visit
+from crawler_project.parsing.seeds import seed_url
+from crawler_project.parsing.urls import without_credentials
+from crawler_project.politeness.pages import document
+from crawler_project.spiders.pages import PageSpider
+
+#: Errors and repeats of one page are not gaps, but so many in a row end the count.
+MAX_UNCLEAR = 50
+#: So many IDs that redirect to one page make it the site's "not found" page.
+MANY_IDS = 3
+_MAX_AHEAD = 256
+
+
+def _template(template: str) -> str:
+    try:
+        if seed_url(template.format(id=1)) != seed_url(template.format(id=2)):
+            return template
+    except (LookupError, ValueError, AttributeError, TypeError):
+        pass
+    raise ValueError("write a URL with {id} in it, as in https://example.com/view/{id} or {id:05d}")
+
+
+class IdArguments(FieldArguments):
+    default_seed = None
+
+    template: Annotated[str, AfterValidator(_template)] = Field(
+        description="A URL with {id} in it; {id:05d} pads with zeros"
+    )
+    start: int = Field(1, description="The first ID")
+    stop: int | None = Field(None, description="The last ID")
+    step: int = Field(1, description="What to add for the next ID; negative counts down")
+    max_misses: int = Field(5, ge=1, description="Stop after this many missing IDs in a row")
+    missing: Regex = Field(None, description='A regular expression for a "not found" page served as 200')
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.seed or self.seeds:
+            raise ValueError("seed: idspider starts from its template")
+        if not self.step or (self.stop is not None and (self.stop - self.start) * self.step < 0):
+            raise ValueError("step: it must lead from start towards stop")
+        return self
+
+    def url(self, number: int) -> str:
+        return seed_url(self.template.format(id=number))
+
+    def all_seeds(self) -> list[str]:
+        return [self.url(self.start)]
+
+
+@dataclass(slots=True)
+class Count:
+    """Positions in the sequence of IDs, from 0. Only maxima count, so the order of answers cannot."""
+
+    queued: int = 0
+    last_not_missing: int = -1
+    last_found: int = -1
+    any_missing: bool = False
+
+
+class IdSpider(PageSpider):
+    """Counts through the IDs of a URL template until they run out."""
+
+    name = "idspider"
+    Arguments = IdArguments
+    example = "-a 'template=https://example.com/view/{id}' -o pages.csv"
+    _gave_up = False
+
+    def queue_seeds(self) -> None:
+        self._count = Count(**self.job.store.get("id_count", {}))
+        self._recent_texts: dict[int, int] = {}
+        self.job.ledger.on_settled.append(self._on_settled)
+        self.job.on_finishing.append(self._withdraw_misses)
+        self._queue_more()
+
+    def _id(self, position: int) -> int:
+        return int(self.arguments.start + position * self.arguments.step)
+
+    def _queue_more(self) -> None:
+        count, arguments = self._count, self.arguments
+        while (
+            count.queued <= min(count.last_not_missing, count.last_found + MAX_UNCLEAR) + arguments.max_misses
+            and self.job.frontier.waiting < _MAX_AHEAD
+            and (arguments.stop is None or (arguments.stop - self._id(count.queued)) * arguments.step >= 0)
+        ):
+            url = without_credentials(arguments.url(self._id(count.queued)))
+            if not self.job.frontier.add(url, Lead(data={"position": count.queued}))[1]:
+                count.last_not_missing = count.queued  # An earlier ID has redirected to it.
+            count.queued += 1
+        self.job.store.set("id_count", asdict(count))
+
+    def on_response(self, response: Response) -> Any:
+        pattern = self.arguments.missing
+        soft = pattern and response.status < 300 and isinstance(response, TextResponse)
+        if response.status in (404, 410) or (soft and pattern.search(response.text)):
+            self.visit_of(response).reason = Reason.MISSING
+            return ()
+        return super().on_response(response)
+
+    def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
+        assert visit.data
+        position, page = visit.data["position"], document(response)
+        # Until the count ends, neither a repeat nor a redirect that drops the ID is sure to be a page.
+        first = self._recent_texts.setdefault(hash((page.title, page.text)), position)
+        if len(self._recent_texts) > 1000:
+            del self._recent_texts[next(iter(self._recent_texts))]
+        visit.data["repeat"] = first != position and not self._count.any_missing
+        lost_id = visit.hops and not re.search(
+            rf"(?<!\d)0*{self._id(position)}(?!\d)", visit.url.split("/", 3)[3]
+        )
+        visit.late = bool(visit.data["repeat"] or lost_id)
+        return super().on_page(response, visit)
+
+    def _on_settled(self, visit: Visit) -> None:
+        if not visit.data or "position" not in visit.data:
+            return
+        count, position = self._count, visit.data["position"]
+        if visit.reason is Reason.MISSING:
+            count.any_missing = True
+        elif visit.state is not State.REDIRECTED:
+            count.last_not_missing = max(count.last_not_missing, position)
+            if visit.status and visit.status < 300 and not visit.data.get("repeat"):
+                count.last_found = max(count.last_found, position)
+        self._queue_more()
+
+    def _withdraw_misses(self) -> None:
+        """Withdraw the rows of what turned out to be the site's way of saying "not found"."""
+        count = self._count
+        self._gave_up = count.last_not_missing >= count.last_found + MAX_UNCLEAR
+        self.job.ledger.withdraw(
+            Reason.MISSING,
+            """
+            WITH RECURSIVE hop(source, target) AS (
+                SELECT id, target FROM urls WHERE state = 'redirected' AND hops = 0
+                UNION SELECT source, urls.target FROM hop JOIN urls ON urls.id = hop.target WHERE urls.target
+            )
+            SELECT target FROM hop GROUP BY target HAVING count(*) >= ?
+            UNION SELECT id FROM urls WHERE ? AND json_extract(data, '$.position') > ?
+            """,
+            (MANY_IDS, self._gave_up, count.last_found),
+        )
+
+    def remarks(self) -> Iterator[str]:
+        yield from super().remarks()
+        if self._gave_up:
+            yield (
+                f"The count ended after {MAX_UNCLEAR} IDs in a row gave an error or the same page. "
+                'If that page means "not found", describe it with -a missing=REGEX.'
+            )

@@ -1,0 +1,121 @@
+import re
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import parse_qs, urlsplit
+
+from pydantic import BeforeValidator, Field
+from scrapy.http import HtmlResponse
+
+from crawler_project.arguments import ScopeArguments
+from crawler_project.items import Assessment
+from crawler_project.job.visit import Visit
+from crawler_project.parsing.urls import is_local, path_of, resolve_all
+from crawler_project.politeness.pages import document
+from crawler_project.politeness.scope import Rules
+from crawler_project.spiders.base import JobSpider
+from crawler_project.spiders.unit_checks import UnitChecks, plain_code
+
+if TYPE_CHECKING:
+    from crawler_project.parsing.guide import Guide
+    from crawler_project.parsing.macquarie import Listing
+
+
+def _codes(value: str) -> tuple[str, ...]:
+    codes = re.findall(r"[A-Z]+[ -]\d+[A-Z]?\b|[^\s,;]+", value.upper())
+    if not codes or not all(re.search(r"\d", code) for code in codes):
+        raise ValueError("write unit codes, as in COMP1000,COMP2110")
+    return tuple(dict.fromkeys(map(plain_code, codes)))
+
+
+class UnitArguments(ScopeArguments):
+    default_seed = "https://unitguides.mq.edu.au/units"
+
+    units: Annotated[tuple[str, ...], BeforeValidator(_codes)] = Field(
+        (), description="Only these units, as in COMP1000,COMP2110"
+    )
+    year: int | None = Field(None, ge=1990, le=2999, description="Guides of this year, not the current one")
+
+
+class UnitGuideSpider(JobSpider):
+    """Gives a row for each assessment task, at Macquarie University or any other."""
+
+    name = "unitguide"
+    Arguments = UnitArguments
+    example = "-a units=COMP1000,COMP2110 -o tasks.csv"
+    columns = tuple(field.name for field in fields(Assessment))
+    custom_settings = {
+        "ITEM_PIPELINES_BASE": {
+            "crawler_project.pipelines.assessments.CleanTask": 100,
+            "crawler_project.pipelines.assessments.FillWeight": 110,
+            "crawler_project.pipelines.assessments.FillDue": 120,
+        }
+    }
+
+    def __init__(self, name: str | None = None, **given: Any) -> None:
+        super().__init__(name, **given)
+        self.link_rules = Rules(self.arguments.scope, self.arguments.allow, self.arguments.deny, media=None)
+        #: Where 06/11/2026 is in November. The pipeline that fills `due_date` reads this.
+        self.day_first_sites: set[str] = set()
+
+    def on_page(self, response: HtmlResponse, visit: Visit) -> Iterator[Assessment]:
+        # Imported here because every command loads every spider, and these build many patterns.
+        from crawler_project.parsing.guide import read_guide
+        from crawler_project.parsing.macquarie import read_listing
+
+        page = document(response)
+        if (listing := read_listing(page.tree, self.arguments.year)) and not is_local(visit.url):
+            self._follow_listing(listing, response, visit)
+            return
+        guide = read_guide(page.take_tree())
+        # A seed that is a guide gives that guide only, and Macquarie's guides lead to no others.
+        if guide is None or not (guide.day_first or visit.referrer is None):
+            self.queue_links(response, visit)
+        if guide is None:
+            self.note_script_shell(response)
+        elif self._is_wanted(guide):
+            if not guide.tasks:
+                UnitChecks(self.job.store).note_empty_guide(guide.unit_code, response.url)
+            yield from self._assessments(guide, response.url)
+
+    def _assessments(self, guide: "Guide", url: str) -> Iterator[Assessment]:
+        if guide.day_first:
+            self.day_first_sites.add(urlsplit(url).netloc)
+        unit = {name: getattr(guide, name) for name in ("unit_code", "unit_title", "year", "session")}
+        for task in guide.tasks:
+            printed = {name: getattr(task, name) for name in ("name", "weighting", "due", "hurdle", "group")}
+            yield Assessment(**unit, **printed, weight_percent=task.share, url=url)
+
+    def _is_wanted(self, guide: "Guide") -> bool:
+        units, year = self.arguments.units, self.arguments.year
+        in_year = not (year and guide.year) or str(year) in guide.year
+        return in_year and (not units or plain_code(guide.unit_code) in units)
+
+    def _follow_listing(self, listing: "Listing", response: HtmlResponse, visit: Visit) -> None:
+        """Macquarie's index, listings and searches. They cost no clicks, so no depth limit cuts them."""
+        from crawler_project.parsing.macquarie import archive_url, search_url
+
+        units, year, path = self.arguments.units, self.arguments.year, path_of(visit.url)
+        guides = [guide.href for guide in listing.guides if not units or guide.unit_code in (*units, "")]
+        more = list(listing.more)
+        query = parse_qs(urlsplit(visit.url).query)
+        if "search" in path:
+            if not (guides or more or "page" in query or "archive" in path):
+                more = [archive_url(visit.url, query.get("query", [""])[0], year)]
+        elif units or (year and not guides and not more):
+            linked = re.search(r"/show_year/(\d{4})", " ".join([visit.url, *more]))
+            year = year or (linked[1] if linked else date.today().year)
+            guides, more = [], [search_url(visit.url, code, year) for code in units or [""]]
+        base, link = document(response).base, self.job.frontier.link
+        link(visit, resolve_all(base, guides), clicks=0, priority=1)
+        link(visit, resolve_all(base, more), clicks=0)
+
+    def remarks(self) -> Iterator[str]:
+        yield from super().remarks()
+        yield from UnitChecks(self.job.store).remarks(self.arguments.units if self.job.finished else ())
+
+    def shortfall(self) -> str | None:
+        if not self.job.ledger.done:
+            return "Crawl another site with -a seed=URL, or try the practice site with `scrapy demo`."
+        return None if self.job.ledger.rows else "No assessment table was found."

@@ -1,0 +1,106 @@
+"""Runs the real command in a process of its own, in an empty folder."""
+
+import csv
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+    rows: list
+
+    @property
+    def paths(self):
+        """The sorted paths of the rows' URLs."""
+        return sorted("/" + row["url"].split("/", 3)[3] for row in self.rows)
+
+    def row(self, path):
+        (row,) = (row for row in self.rows if "/" + row["url"].split("/", 3)[3] == path)
+        return row
+
+
+def read_rows(path):
+    """The rows of an output file in any format."""
+    if not path.exists():
+        return []
+    match path.suffix:
+        case ".jsonl":
+            return [json.loads(line) for line in path.read_text().splitlines()]
+        case ".json":
+            return json.loads(path.read_text())
+        case ".csv":
+            csv.field_size_limit(sys.maxsize)
+            with path.open(newline="") as file:
+                return list(csv.DictReader(file))
+        case ".xml":
+            from xml.etree import ElementTree
+
+            return [{cell.tag: cell.text for cell in item} for item in ElementTree.parse(path).getroot()]
+    import openpyxl
+
+    header, *rows = openpyxl.load_workbook(path).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        self.env["PYTHONPATH"] = str(ROOT)
+        self.started = []
+
+    def start(self, *words, **options):
+        """Start `crawler WORDS...`."""
+        command = [sys.executable, "-m", "crawler_project", *map(str, words)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        self.started.append(subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes | options))
+        return self.started[-1]
+
+    def wait(self, process, out=None):
+        stdout, stderr = process.communicate(timeout=180)
+        return Result(process.returncode, stdout, stderr, read_rows(self.folder / out) if out else [])
+
+    def run(self, *words, **options):
+        return self.wait(self.start(*words, **options))
+
+    def crawl_words(self, spider, *words, out="out.jsonl", settings=None, **arguments):
+        """`spider` may be a .py file. The delay is 0 unless given; an argument that is None is left out."""
+        command = ["runspider" if str(spider).endswith(".py") else "crawl", spider, *words]
+        for name, value in ({"delay": 0} | arguments).items():
+            command += ["-a", f"{name}={value}"] * (value is not None)
+        for name, value in (settings or {}).items():
+            command += ["-s", f"{name}={value}"]
+        return command + ["-o", out] * bool(out)
+
+    def crawl(self, spider, *words, out="out.jsonl", **arguments):
+        return self.wait(self.start(*self.crawl_words(spider, *words, out=out, **arguments)), out)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    @property
+    def job(self):
+        return Path((self.folder / ".scrapy/jobs/latest").read_text())
+
+    def query(self, sql):
+        """Ask the latest job's store."""
+        with closing(sqlite3.connect(self.job / "job.sqlite")) as store, store:
+            return store.execute(sql).fetchall()
+
+    def skipped(self):
+        """The reason for each skipped URL of the latest job."""
+        return dict(self.query("SELECT url, reason FROM urls WHERE state = 'skipped'"))

@@ -5,6 +5,7 @@ import hashlib
 import logging
 import shutil
 import sqlite3
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -51,6 +52,8 @@ class Job:
         settings = crawler.settings
         self.limits = Limits.from_settings(settings)
         self._automatic = not settings["JOBDIR"]
+        #: A few requests for a command such as `survey` or `shell`: nothing is kept or summed up.
+        self.is_scratch = settings.getbool("JOB_IS_SCRATCH")
         identity = _digest(crawler.spider.name, settings["JOB_IDENTITY"], crawler.spider.start_urls)
         self.folder = self._choose_folder(crawler.spider.name, identity, settings)
         self._lock = folders.lock(self.folder)
@@ -98,6 +101,8 @@ class Job:
         return job
 
     def _choose_folder(self, spider: str, identity: str, settings: BaseSettings) -> Path:
+        if self.is_scratch:
+            return Path(tempfile.mkdtemp(prefix="crawler-job-"))
         if not self._automatic:
             return Path(settings["JOBDIR"])
         feeds = sorted(
@@ -133,7 +138,8 @@ class Job:
                 self.store.set("started_at", self.started_at)
             self.store.set("limits", self.limits)
             self.store.set("progress", Progress.UNFINISHED)
-        folders.remember_latest(self.folder)
+        if not self.is_scratch:
+            folders.remember_latest(self.folder)
         self._tick()
 
     def _tick(self) -> None:
@@ -206,7 +212,7 @@ class Job:
         unused = not self.store.error and self.store.get("identity") is None
         self.store.close()
         self._lock.close()
-        if self._automatic and unused:
+        if self.is_scratch or (self._automatic and unused):
             shutil.rmtree(self.folder, ignore_errors=True)
         elif self._automatic and self.finished:
             folders.clear_old_jobs()

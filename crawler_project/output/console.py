@@ -34,6 +34,9 @@ class CrawlConsole:
         settings = crawler.settings
         self._verbose = logs.is_verbose(settings)
         self._quiet = not settings.getbool("LOG_ENABLED")
+        if self._job.is_scratch:
+            crawler.signals.connect(self._job.close, signals.spider_closed)
+            return
         self._job.ledger.on_settled.append(self._on_settled)
         crawler.signals.connect(self._spider_opened, signals.spider_opened)
         crawler.signals.connect(self._spider_closed, signals.spider_closed)

@@ -21,7 +21,7 @@ class Site:
     delay: float
     crawl_delay: float = 0
     max_concurrency: int = 1
-    #: The last request or, where the gap must hold by the server's own clock, its answer.
+    #: The last request or answer.
     last_contact: float = float("-inf")
     #: Backoff and AutoThrottle can only add to the gap.
     not_before: float = float("-inf")

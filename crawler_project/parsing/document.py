@@ -2,11 +2,15 @@
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from crawler_project.parsing.text import squeeze, take_text
 from crawler_project.parsing.urls import resolve, resolve_all
+
+if TYPE_CHECKING:
+    from crawler_project.parsing.guide import Guide
 
 LOGOUT = re.compile(
     r"(?<![a-z])(?:log|sign)[-_ ]?(?:out|off)(?![a-z])|abmelden|d[eé]connexion", re.IGNORECASE
@@ -32,7 +36,7 @@ class Document:
     def tree(self) -> LexborHTMLParser:
         return LexborHTMLParser(self._html, options=LexborDocumentOptions.WO_EVENTS)
 
-    def take_tree(self) -> LexborHTMLParser:
+    def _take_tree(self) -> LexborHTMLParser:
         """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""
         tree = self.tree
         del self.tree
@@ -41,8 +45,15 @@ class Document:
     @cached_property
     def text(self) -> str:
         """The visible text, one line per block."""
-        body = self.take_tree().body
+        body = self._take_tree().body
         return take_text(body) if body else ""
+
+    @cached_property
+    def guide(self) -> "Guide | None":
+        """The unit and its assessment tasks, if this page is a unit guide."""
+        from crawler_project.parsing.guide import read_guide  # It builds many patterns when imported.
+
+        return read_guide(self._take_tree())
 
     @cached_property
     def links(self) -> list[str]:

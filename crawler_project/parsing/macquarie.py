@@ -57,11 +57,6 @@ def read_listing(tree: LexborHTMLParser, year: int | str | None = None) -> Listi
         )
         pages = map(_href, tree.css(".next_page a, a.next_page"))
         return Listing(tuple(dict.fromkeys(guides)), tuple(dict.fromkeys(filter(None, pages))))
-    # A search that finds nothing has only a notice.
-    if tree.css_first("form[action*='/units/'][action*=search], a[href*='/units/archive_search']") and any(
-        "no results" in notice.text().lower() for notice in tree.css(".alert")
-    ):
-        return Listing((), ())
     links = {
         href: match[1]
         for href in map(_href, tree.css("a[href*='/units/show_year/']"))

@@ -41,7 +41,7 @@ def resolve_all(base: str, hrefs: Iterable[str], encoding: str = "utf-8") -> lis
     urls = dict.fromkeys(
         [
             _resolve_cached(folder, href, encoding)
-            if ("?" not in href and href[-1:].isalnum()) or href[-1:] == "/"
+            if "?" not in href and (href[-1:].isalnum() or href[-1:] == "/")
             else resolve(base, href, encoding)
             for href in dict.fromkeys([href.partition("#")[0] for href in hrefs])
         ]

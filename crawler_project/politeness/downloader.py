@@ -117,8 +117,7 @@ class PacedDownloader(Downloader):
         finally:
             site.sending -= 1
             # The server may have received the request at any moment up to its answer.
-            if site.concurrency == 1:
-                site.last_contact = monotonic()
+            site.last_contact = monotonic()
             self._signal(signals.request_left_downloader, request=request)
         self.crawler.stats.inc_value("downloader/response_count")
         self.crawler.stats.inc_value(f"downloader/response_status_count/{response.status}")

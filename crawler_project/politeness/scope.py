@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Self
 
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 
 from crawler_project.job.frontier import Lead
 from crawler_project.job.job import Job
@@ -14,6 +15,12 @@ from crawler_project.job.visit import Visit
 from crawler_project.parsing.document import LOGOUT
 from crawler_project.parsing.traps import is_trap
 from crawler_project.parsing.urls import folder_of, is_local, is_media, path_of, site_of
+
+
+def is_logged_in(settings: BaseSettings) -> bool:
+    """Has the crawl a session that a logout link would end?"""
+    credentials = ("LOGIN_URL", "COOKIES_FILE", "SITE_HEADERS", "SITE_LOGINS", "HTTPAUTH_USER")
+    return any(settings[name] for name in credentials)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +69,7 @@ class Admission:
         self._store = job.store
         self._rules: Rules = getattr(crawler.spider, "link_rules", Rules())
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT")
-        self._logged_in = any(
-            crawler.settings[name] for name in ("LOGIN_URL", "COOKIES_FILE", "SITE_HEADERS")
-        )
+        self._logged_in = is_logged_in(crawler.settings)
         self._scope = lru_cache(maxsize=10_000)(self._load_scope)
         job.frontier.judge = self.judge
         job.ledger.on_settled.append(self._on_settled)

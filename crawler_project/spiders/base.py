@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
+from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 from w3lib.http import basic_auth_header
 
@@ -22,7 +23,7 @@ from crawler_project.politeness.bodies import WANTED_BODY
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.politeness.pages import document, page_directives
 from crawler_project.politeness.robots import robots_token
-from crawler_project.politeness.scope import Rules
+from crawler_project.politeness.scope import Rules, is_logged_in
 from crawler_project.saved_pages import saved_pages
 
 _WANTED_BODY = {Kind.PAGE: "html", Kind.CHECK: "none"}
@@ -32,7 +33,6 @@ _UNUSED_COMPONENTS = {
     "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": "DOWNLOADER_MIDDLEWARES_BASE",
     # A page that refreshes keeps its row, and its target is followed as a link.
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": "DOWNLOADER_MIDDLEWARES_BASE",
-    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": "SPIDER_MIDDLEWARES_BASE",
     "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": "SPIDER_MIDDLEWARES_BASE",
     "scrapy.extensions.spiderstate.SpiderState": "EXTENSIONS_BASE",
 }
@@ -153,6 +153,8 @@ class JobSpider(Spider):
         return self.on_page(response, visit)
 
     def on_failure(self, failure: Failure) -> Any:
+        if isinstance(failure.value, HttpError):
+            return self.on_response(failure.value.response)
         visit = self.job.visits[failure.request.id]  # type: ignore[attr-defined]
         return self.failed(visit) if visit.error and visit.kind is not Kind.CHECK else ()
 
@@ -178,7 +180,7 @@ class JobSpider(Spider):
 
     @cached_property
     def _logged_in(self) -> bool:
-        return any(self.settings[name] for name in ("LOGIN_URL", "COOKIES_FILE", "SITE_HEADERS"))
+        return is_logged_in(self.settings)
 
     @cached_property
     def obeys_nofollow(self) -> bool:

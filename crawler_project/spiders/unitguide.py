@@ -11,7 +11,7 @@ from scrapy.http import HtmlResponse
 from crawler_project.arguments import ScopeArguments
 from crawler_project.items import Assessment
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.urls import is_local, path_of, resolve_all
+from crawler_project.parsing.urls import is_local, resolve_all
 from crawler_project.politeness.pages import document
 from crawler_project.politeness.scope import Rules
 from crawler_project.spiders.base import JobSpider
@@ -20,6 +20,8 @@ from crawler_project.spiders.unit_checks import UnitChecks, plain_code
 if TYPE_CHECKING:
     from crawler_project.parsing.guide import Guide
     from crawler_project.parsing.macquarie import Listing
+
+_SEARCH = re.compile(r"/units/(search/\d{4}|archive_search)\?")
 
 
 def _codes(value: str) -> tuple[str, ...]:
@@ -60,15 +62,15 @@ class UnitGuideSpider(JobSpider):
         self.day_first_sites: set[str] = set()
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Iterator[Assessment]:
-        # Imported here because every command loads every spider, and these build many patterns.
-        from crawler_project.parsing.guide import read_guide
+        # Imported here because every command loads every spider, and the parsers build many patterns.
         from crawler_project.parsing.macquarie import read_listing
 
         page = document(response)
-        if (listing := read_listing(page.tree, self.arguments.year)) and not is_local(visit.url):
-            self._follow_listing(listing, response, visit)
+        listing = None if is_local(visit.url) else read_listing(page.tree, self.arguments.year)
+        if listing or _SEARCH.search(visit.url):
+            self._follow_listing(listing, page.base, visit)
             return
-        guide = read_guide(page.take_tree())
+        guide = document(response).guide
         # A seed that is a guide gives that guide only, and Macquarie's guides lead to no others.
         if guide is None or not (guide.day_first or visit.referrer is None):
             self.queue_links(response, visit)
@@ -77,9 +79,13 @@ class UnitGuideSpider(JobSpider):
         elif self._is_wanted(guide):
             if not guide.tasks:
                 UnitChecks(self.job.store).note_empty_guide(guide.unit_code, response.url)
-            yield from self._assessments(guide, response.url)
+            yield from self.parse_page(response)
 
-    def _assessments(self, guide: "Guide", url: str) -> Iterator[Assessment]:
+    def parse_page(self, response: HtmlResponse) -> Iterator[Assessment]:
+        """The tasks of a guide."""
+        guide, url = document(response).guide, response.url
+        if guide is None:
+            return
         if guide.day_first:
             self.day_first_sites.add(urlsplit(url).netloc)
         unit = {name: getattr(guide, name) for name in ("unit_code", "unit_title", "year", "session")}
@@ -92,24 +98,28 @@ class UnitGuideSpider(JobSpider):
         in_year = not (year and guide.year) or str(year) in guide.year
         return in_year and (not units or plain_code(guide.unit_code) in units)
 
-    def _follow_listing(self, listing: "Listing", response: HtmlResponse, visit: Visit) -> None:
+    def failed(self, visit: Visit) -> tuple[()]:
+        if visit.status == 404 and _SEARCH.search(visit.url):
+            self._follow_listing(None, visit.url, visit)
+        return ()
+
+    def _follow_listing(self, listing: "Listing | None", base: str, visit: Visit) -> None:
         """Macquarie's index, listings and searches. They cost no clicks, so no depth limit cuts them."""
         from crawler_project.parsing.macquarie import archive_url, search_url
 
-        units, year, path = self.arguments.units, self.arguments.year, path_of(visit.url)
-        guides = [guide.href for guide in listing.guides if not units or guide.unit_code in (*units, "")]
-        more = list(listing.more)
-        query = parse_qs(urlsplit(visit.url).query)
-        if "search" in path:
-            if not (guides or more or "page" in query or "archive" in path):
+        units, year = self.arguments.units, self.arguments.year
+        listed, more = (listing.guides, list(listing.more)) if listing else ((), [])
+        guides = [guide.href for guide in listed if not units or guide.unit_code in (*units, "")]
+        if _SEARCH.search(visit.url):
+            query = parse_qs(urlsplit(visit.url).query)
+            if not (guides or more or "page" in query or "/archive_search" in visit.url):
                 more = [archive_url(visit.url, query.get("query", [""])[0], year)]
         elif units or (year and not guides and not more):
             linked = re.search(r"/show_year/(\d{4})", " ".join([visit.url, *more]))
             year = year or (linked[1] if linked else date.today().year)
             guides, more = [], [search_url(visit.url, code, year) for code in units or [""]]
-        base, link = document(response).base, self.job.frontier.link
-        link(visit, resolve_all(base, guides), clicks=0, priority=1)
-        link(visit, resolve_all(base, more), clicks=0)
+        self.job.frontier.link(visit, resolve_all(base, guides), clicks=0, priority=1)
+        self.job.frontier.link(visit, resolve_all(base, more), clicks=0)
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()

@@ -50,14 +50,8 @@ def test_a_listing_gives_each_guide_once_and_its_next_page():
     assert listing(html) == Listing((ListedGuide("/1", "COMP1000"), ListedGuide("/2", "")), ("?page=2",))
 
 
-@pytest.mark.parametrize(
-    "html",
-    [
-        "<div class=table-search-results></div><li class='next_page disabled'><a href=#>Next</a>",
-        "<form action=/units/search/2026></form><div class='alert alert-info'>No results found</div>",
-    ],
-)
-def test_a_search_without_results_is_an_empty_listing(html):
+def test_a_search_without_results_is_an_empty_listing():
+    html = "<div class=table-search-results></div><li class='next_page disabled'><a href=#>Next</a>"
     assert listing(html) == Listing((), ())
 
 

@@ -1,0 +1,99 @@
+"""Judged by the server's log. Only lower bounds on gaps are asserted, so a busy machine cannot fail them."""
+
+import time
+from email.utils import formatdate
+
+import pytest
+
+from tests.server import Reply, in_turn, page
+
+SITE = {"/": page("/a", "/b"), "/a": page(), "/b": page()}
+WIDE = {"CONCURRENT_REQUESTS_PER_DOMAIN": 8}
+
+
+def test_by_default_requests_are_a_second_apart_and_name_the_crawler(scrapy, serve):
+    site = serve(SITE)
+    scrapy.crawl("linkspider", seed=site.url, delay=None, contact="https://example.org/bot")
+    assert site.paths == ["/robots.txt", "/", "/a", "/b"]
+    assert min(site.gaps) >= 1
+    assert {hit.headers["User-Agent"] for hit in site.log} == {
+        "crawler_project/1.0.0 (+https://example.org/bot)"
+    }
+
+
+def test_by_default_a_site_gets_one_request_at_a_time(scrapy, serve):
+    site = serve({path: Reply(body, wait=0.2) for path, body in SITE.items()})
+    scrapy.crawl("linkspider", seed=site.url, settings={"AUTOTHROTTLE_ENABLED": 0})
+    assert min(site.gaps[1:]) >= 0.2
+
+
+@pytest.mark.parametrize("rule", ["Crawl-delay: 0.5", "Request-rate: 2/1s"])
+def test_robots_txt_sets_a_floor_that_jitter_and_concurrency_cannot_lower(scrapy, serve, rule):
+    site = serve(SITE | {"/robots.txt": f"User-agent: *\n{rule}"})
+    scrapy.crawl("linkspider", seed=site.url, settings=WIDE | {"DOWNLOAD_DELAY_JITTER": 0.5})
+    assert len(site.log) == 4
+    assert min(site.gaps) >= 0.5
+
+
+def test_autothrottle_lengthens_the_gap(scrapy, serve):
+    site = serve({path: Reply(body, wait=0.1) for path, body in SITE.items()})
+    scrapy.crawl("linkspider", seed=site.url, settings={"AUTOTHROTTLE_TARGET_CONCURRENCY": 0.2})
+    assert site.gaps[-1] >= 0.45
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("retry_after", [lambda: "2", lambda: formatdate(time.time() + 3, usegmt=True)])
+def test_retry_after_holds_the_whole_site_and_no_other(scrapy, serve, status, retry_after):
+    refusal = in_turn(lambda: Reply(status=status, headers={"Retry-After": retry_after()}), page)
+    site, other = serve(SITE | {"/a": lambda hit: refusal(hit)()}), serve(SITE)
+    result = scrapy.crawl("linkspider", seeds=f"{site.url} {other.url}", delay=0.2)
+    refused = site.paths.index("/a")
+    assert site.gaps[refused] >= 2
+    assert other.log[-1].time < site.log[refused + 1].time
+    assert [row["status"] for row in result.rows] == [200] * 6
+
+
+def test_without_retry_after_the_wait_doubles(scrapy, serve):
+    site = serve({"/": in_turn(Reply(status=429), Reply(status=429), page())})
+    assert scrapy.crawl("linkspider", seed=site.url).row("/")["status"] == 200
+    assert site.gaps[1] >= 1
+    assert site.gaps[2] >= 2
+
+
+def test_a_long_wait_leaves_the_job_unfinished_and_holds_in_the_next_run(scrapy, serve):
+    site = serve(SITE | {"/a": Reply(status=503, headers={"Retry-After": "86400"})})
+    for _ in range(2):
+        result = scrapy.crawl("linkspider", seed=site.url)
+        assert (result.status, result.paths) == (1, ["/"])
+        assert "asked us to wait until" in result.stderr
+        assert site.pages == ["/", "/a"]
+
+
+def test_the_pace_holds_across_a_kill(scrapy, serve):
+    site = serve({"/": page("/a"), "/a": page(), "/robots.txt": "User-agent: *\nCrawl-delay: 2"})
+    process = scrapy.start(*scrapy.crawl_words("linkspider", seed=site.url))
+    site.wait_for_hits(2)
+    process.kill()
+    process.wait()
+    assert scrapy.crawl("linkspider", seed=site.url).paths == ["/", "/a"]
+    assert min(site.gaps) >= 2
+
+
+def test_server_errors_are_retried_and_client_errors_are_not(scrapy, serve):
+    site = serve({"/": page("/500", "/404", "/flaky"), "/500": Reply(status=500)})
+    site.routes["/flaky"] = in_turn(Reply(status=502), page())
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert [site.paths.count(path) for path in ("/500", "/404", "/flaky")] == [3, 1, 2]
+    assert [result.row(path)["status"] for path in ("/500", "/404", "/flaky")] == [500, 404, 200]
+    assert result.status == 0
+
+
+def test_a_dead_site_and_a_silent_one_do_not_stop_the_rest(scrapy, serve):
+    site, dead, silent = serve(SITE), serve({}), serve(lambda hit: Reply(wait=30))
+    dead.down = True
+    seeds = f"{dead.url} {silent.url} {site.url}"
+    result = scrapy.crawl("linkspider", seeds=seeds, retries=0, settings={"DOWNLOAD_TIMEOUT": 3})
+    errors = {row["url"]: row["error"] for row in result.rows}
+    assert (result.status, len(result.rows)) == (0, 5)
+    assert "connection lost" in errors[dead.url + "/"]
+    assert "timed out" in errors[silent.url + "/"]

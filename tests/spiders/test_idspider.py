@@ -1,0 +1,76 @@
+import random
+
+import pytest
+
+from tests.server import Reply, page, redirect
+
+IDS = [1, 2, 4, 9, 10, 11, 12, 13, 18]
+
+
+def crawl(scrapy, site, template="/view/{id}", **arguments):
+    result = scrapy.crawl("idspider", template=site.url + template, **arguments)
+    assert result.status == 0
+    return result
+
+
+def records(missing, found=lambda n: page(title=f"Record {n}")):
+    def route(hit):
+        number = hit.path.removeprefix("/view/")
+        if not number.isdigit():
+            return None if number == "/robots.txt" else page(title=number)
+        return found(int(number)) if int(number) in IDS else missing
+
+    return route
+
+
+def test_gaps_are_crossed_and_misses_counted_in_id_order(scrapy, serve):
+    chance = random.Random(7)
+    site = serve({f"/view/{n}": Reply(page(title=n), wait=chance.random() / 5) for n in [*IDS, 24]})
+    result = crawl(scrapy, site, settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 16, "DEPTH_LIMIT": 1})
+    assert sorted(int(row["title"]) for row in result.rows) == IDS
+    assert sorted(site.pages) == sorted(f"/view/{n}" for n in range(1, 24))
+
+
+def test_start_stop_step_and_padding(scrapy, serve):
+    site = serve(lambda hit: page(title=hit.path))
+    assert crawl(scrapy, site, "/{id:03d}", start=9, stop=5, step=-2).paths == ["/005", "/007", "/009"]
+
+
+def test_a_server_error_is_reported_and_is_no_gap(scrapy, serve):
+    site = serve({"/view/1": page(), "/view/3": Reply(status=500), "/view/5": page(title="Five")})
+    result = crawl(scrapy, site, max_misses=2)
+    assert [(path, result.row(path)["status"]) for path in result.paths] == [
+        ("/view/1", 200),
+        ("/view/3", 500),
+        ("/view/5", 200),
+    ]
+    assert site.paths.count("/view/3") == 3
+
+
+@pytest.mark.parametrize(
+    ("missing", "arguments"),
+    [
+        (page(text="No such record"), {"missing": "No such"}),
+        (redirect("/home"), {}),
+        (redirect("/view/none"), {}),
+    ],
+)
+def test_soft_misses_give_no_row(scrapy, serve, missing, arguments):
+    assert crawl(scrapy, serve(records(missing)), **arguments).paths == sorted(f"/view/{n}" for n in IDS)
+
+
+@pytest.mark.parametrize("slug", [lambda n: f"China-{n}", lambda n: "x" * n])
+def test_a_redirect_to_a_slug_is_a_hit(scrapy, serve, slug):
+    site = serve(records(None, lambda n: redirect(f"/view/{slug(n)}")))
+    assert crawl(scrapy, site).paths == sorted(f"/view/{slug(n)}" for n in IDS)
+
+
+def test_the_same_page_for_every_id_ends_the_count(scrapy, serve):
+    result = crawl(scrapy, serve(lambda hit: page(text="Nothing here")))
+    assert result.paths == ["/view/1"]
+    assert "missing=" in result.stderr
+
+
+def test_ids_are_made_lazily(scrapy, serve):
+    crawl(scrapy, serve(lambda hit: page(title=hit.path)), stop=10**12, max_misses=10**9, max_pages=3)
+    assert scrapy.query("SELECT count(*) FROM urls")[0][0] < 300

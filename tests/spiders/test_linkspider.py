@@ -1,0 +1,141 @@
+import pytest
+
+from tests.server import Reply, page, redirect
+
+
+def test_a_row_has_the_page_as_a_browser_shows_it(scrapy, serve):
+    html = """<title> The\ntitle </title><meta name=description content="About"><style>p {}</style>
+        <h1>Head</h1><p><b>O</b>ne<br>two <span hidden>no</span></p><script>no()</script>"""
+    site = serve({"/": page("/a#part", "/"), "/a": html})
+    result = scrapy.crawl("linkspider", seed=site.url)
+    row = result.row("/a")
+    assert row.pop("fetched_at").endswith("+00:00")
+    assert row == {
+        "url": site.url + "/a",
+        "status": 200,
+        "depth": 1,
+        "title": "The title",
+        "description": "About",
+        "text": "Head\nOne\ntwo",
+        "content_type": "text/html; charset=utf-8",
+        "referrer": site.url + "/",
+        "error": "",
+    }
+    assert site.pages == ["/", "/a"]
+
+
+def test_links_go_out_as_a_browser_would_send_them(scrapy, serve):
+    html = """<!-- <base href="/old/"> --><a href="..\\up">1</a><a href=" \n/sp\nace ">2</a><a href="a//b">3</a>
+        <a href="?b=1&amp;a=/2&amp;c">4</a><a href="/crème?q=crème">5</a><a href="http://[bad">6</a>
+        <a href="mailto:a@b.test">7</a><a href="javascript:go()">8</a><a href="/photo.JPG">9</a>
+        <iframe src="/frame"></iframe><meta http-equiv=refresh content="60; URL='/later'"></html>
+        <a href="/wiki/Node.js">10</a>"""
+    reply = Reply(html.encode("cp1252"), headers={"Content-Type": "text/html; charset=windows-1252"})
+    site = serve({"/in/here": reply})
+    scrapy.crawl("linkspider", seed=site.url + "/in/here")
+    assert sorted(site.pages[1:]) == sorted(
+        ["/up", "/space", "/in/a//b", "/in/here?b=1&a=/2&c", "/cr%C3%A8me?q=cr%E8me", "/frame", "/later", "/wiki/Node.js"]
+    )
+
+
+def test_a_page_has_one_row_under_its_final_url(scrapy, serve):
+    def cookie_gate(hit):
+        return page() if hit.headers["Cookie"] else redirect("/gate", **{"Set-Cookie": "seen=1"})
+
+    site = serve(
+        {
+            "/": page("/old", "/older", "/new", "/gate", "/q?b=2&a=1"),
+            "/old": redirect("/new", 301),
+            "/older": redirect("/old", 301),
+            "/new": page(),
+            "/gate": cookie_gate,
+            "/q?b=2&a=1": redirect("/q?a=1&b=2"),
+            "/q?a=1&b=2": page(),
+        }
+    )
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert result.paths == ["/", "/gate", "/new", "/q?a=1&b=2"]
+    assert {row["status"] for row in result.rows} == {200}
+    assert site.paths.count("/new") == 1
+
+
+def test_deny_wins_over_allow_and_the_seed_is_always_fetched(scrapy, serve):
+    site = serve(lambda hit: page("/doc/1", "/doc/old", "/blog"))
+    assert scrapy.crawl("linkspider", seed=site.url, allow="/doc/", deny="old|/$").paths == ["/", "/doc/1"]
+    assert set(scrapy.skipped().values()) == {"rule"}
+
+
+LINKS = ["site.test/docs/a", "www.site.test/docs/b", "site.test/c", "sub.site.test/", "notsite.test/"]
+
+
+@pytest.mark.parametrize(("scope", "reached"), [("folder", 2), ("site", 3), ("subdomains", 4), ("web", 5)])
+def test_scope(scrapy, serve, scope, reached):
+    hub = page(*(f"http://{link}" for link in LINKS), "http://site.test:80/docs/")
+    proxy = serve({"http://site.test/docs": redirect("/docs/"), "http://site.test/docs/": hub})
+    result = scrapy.crawl("linkspider", seed="http://site.test/docs", proxy=proxy.url, scope=scope)
+    assert sorted(row["url"] for row in result.rows[1:]) == sorted(
+        f"http://{link}" for link in LINKS[:reached]
+    )
+
+
+def test_each_seed_has_its_own_scope(scrapy, serve):
+    two = serve({"/": page(), "/only-from-one": page()})
+    one = serve({"/": page(two.url + "/only-from-one")})
+    scrapy.write(
+        "seeds.txt", f"\ufeffURL\r\n\r\n# mine\r\n{one.url}\r\n{two.url}\r\n{one.url}\r\n".encode("utf-16-le")
+    )
+    assert scrapy.crawl("linkspider", seeds="seeds.txt").paths == ["/", "/"]
+
+
+def test_check_links_checks_and_does_not_follow(scrapy, serve):
+    other = serve({"/ok": page("/deeper"), "/robots.txt": "User-agent: *\nDisallow: /no"})
+    links = page(other.url + "/ok", other.url + "/gone", other.url + "/no", "/file.pdf") + "<img src=/x.png>"
+    site = serve({"/": links})
+    assert scrapy.crawl("linkspider", seed=site.url, check_links=1).paths == ["/"]
+    assert other.pages == ["/ok", "/gone"]
+    assert other.log[-1].headers["Referer"] == site.url + "/"
+    assert len(scrapy.query("SELECT url FROM urls WHERE state = 'failed' AND status = 404")) == 3
+
+
+def test_a_saved_folder_is_read_without_a_request(scrapy, serve):
+    site = serve({})
+    scrapy.write("copy/index.html", page(site.url, "../outside.html", title="One"))
+    scrapy.write("copy/a b/list.php?page=2", "<!DOCTYPE html>" + page(title="Two"))
+    scrapy.write("copy/style.css", "p {}")
+    scrapy.write("outside.html", page())
+    result = scrapy.crawl("linkspider", seed="copy", delay=None)
+    assert (sorted(row["title"] for row in result.rows), site.log) == (["One", "Two"], [])
+
+
+def test_own_fields_give_own_columns_and_a_dud_is_named(scrapy, practice):
+    fields = {"field.title": ".title a", "field.score": "+ tr .score", "field.dud": "video"}
+    result = scrapy.crawl(
+        "linkspider", seed=practice + "/news", max_depth=0, each="tr.story", out="o.csv", **fields
+    )
+    assert len(result.rows) == 6
+    assert list(result.rows[0]) == ["url", "title", "score", "dud"]
+    assert all(row["title"] and row["score"] for row in result.rows)
+    assert "field.dud matched nothing" in result.stderr
+
+
+SUBCLASS = """
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import Rule
+from crawler_project.spiders import linkspider
+
+class Headings(linkspider.LinkSpider):
+    name = "headings"
+    %s
+    def parse_page(self, response):
+        yield {"url": response.url, "heading": response.css("h1::text").get()}
+"""
+
+
+@pytest.mark.parametrize("rules", ["", "rules = [Rule(LinkExtractor(), 'parse_page', follow=True)]"])
+def test_a_subclass_gets_each_page_and_yields_its_own_items(scrapy, serve, rules):
+    site = serve({"/": "<h1>Home</h1>" + page("/a", "/gone"), "/a": "<h1>A</h1>" + page("/")})
+    result = scrapy.crawl(scrapy.write("own.py", SUBCLASS % rules), seed=site.url, out="out.csv")
+    assert result.rows == [
+        {"url": site.url + "/", "heading": "Home"},
+        {"url": site.url + "/a", "heading": "A"},
+    ]

@@ -1,0 +1,64 @@
+import gzip
+
+import pytest
+
+from tests.server import Reply, page, redirect
+
+
+def urlset(*entries):
+    urls = (
+        f"<url><loc>{loc}</loc><lastmod>{day}</lastmod></url>"
+        for loc, _, day in (e.partition(" ") for e in entries)
+    )
+    return f"<urlset>{''.join(urls)}</urlset>"
+
+
+def index(*locs):
+    return (
+        "<sitemapindex>" + "".join(f"<sitemap><loc>{loc}</loc></sitemap>" for loc in locs) + "</sitemapindex>"
+    )
+
+
+@pytest.fixture
+def site(serve):
+    return serve({"/a": page("/unlisted"), "/b": page(), "/about": page()})
+
+
+@pytest.mark.parametrize("seed", ["", "/robots.txt", "/about", "/maps/all"])
+def test_sitemaps_are_found_from_any_seed_and_loops_end(scrapy, site, seed):
+    site.routes |= {
+        "/robots.txt": f"Sitemap: {site.url}/maps/all",
+        "/maps/all": index(
+            *(site.url + path for path in ("/maps/all", "/moved", "/gone", "/text.gz", "/one"))
+        ),
+        "/moved": redirect("/maps/all"),
+        "/text.gz": Reply(
+            gzip.compress(f"{site.url}/a\n".encode()), headers={"Content-Type": "application/gzip"}
+        ),
+        "/one": "\n <?xml version='1.0'?>" + urlset("http://[bad", site.url + "/b", "http://other.test/"),
+    }
+    result = scrapy.crawl("sitemapspider", seed=site.url + seed, max_depth=0)
+    assert (result.status, result.paths) == (0, ["/a", "/b"])
+    assert len(site.paths) == len(set(site.paths))
+
+
+def test_sitemap_xml_is_the_fallback_and_since_and_deny_filter(scrapy, site):
+    entries = "/a 2026-03-01", "/old 2025-01-01", "/b", "/about 2026-05-05"
+    site.routes["/sitemap.xml"] = urlset(*(site.url + entry for entry in entries))
+    result = scrapy.crawl("sitemapspider", seed=site.url, since="2026-03-01", deny="about")
+    assert result.paths == ["/a", "/b"]
+    assert sorted(scrapy.skipped().values()) == ["older than since", "rule"]
+
+
+def test_a_site_that_has_moved_is_followed(scrapy, serve, site):
+    site.routes["/sitemap.xml"] = urlset(site.url + "/a")
+    old = serve(lambda hit: redirect(site.url + hit.path, 301))
+    assert scrapy.crawl("sitemapspider", seed=old.url).paths == ["/a"]
+
+
+@pytest.mark.parametrize("answer", [None, page()])
+def test_no_sitemap_exits_1(scrapy, site, answer):
+    site.routes["/sitemap.xml"] = answer
+    result = scrapy.crawl("sitemapspider", seed=site.url)
+    assert (result.status, result.rows) == (1, [])
+    assert "No sitemap" in result.stderr

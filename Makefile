@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark docs requirements
+
+demo: .venv/.installed
+	$(BIN)/scrapy demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/.installed
+	$(BIN)/pip install -q -c requirements.txt -e '.[benchmark]'
+	$(BIN)/python -m benchmarks
+
+docs: .venv/.installed
+	$(BIN)/python docs/arguments.py > docs/arguments.md
+
+PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command 'make requirements'
+
+requirements: .venv/.installed
+	$(BIN)/pip install -q uv
+	$(PIN) pyproject.toml --extra dev --extra chromium --extra technologies -o requirements-dev.txt
+	$(PIN) pyproject.toml -c requirements-dev.txt -o requirements.txt
+
+.venv/.installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt -e .
+	touch $@
+
+.venv/.installed-dev: requirements-dev.txt .venv/.installed
+	$(BIN)/pip install -q -r requirements-dev.txt
+	touch $@

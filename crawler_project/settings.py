@@ -43,6 +43,10 @@ REMOTE_CONTROL_ENABLED = False
 REFERRER_POLICY = "strict-origin-when-cross-origin"
 METAREFRESH_MAXDELAY = 1  # A page that stays on show before it refreshes is a page.
 
+# Where `scrapy survey` finds a domain's registry (RFC 9224), and how long it waits for each answer
+RDAP_BOOTSTRAP_URL = "https://data.iana.org/rdap/dns.json"
+RDAP_TIMEOUT = 10
+
 # Output
 LOG_LEVEL = "INFO"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
@@ -65,6 +69,7 @@ DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is r
 DOWNLOADER_MIDDLEWARES = {
     "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
     "crawler_project.politeness.robots.RobotsMiddleware": 100,
+    "crawler_project.second_core.middleware.SecondCoreMiddleware": 150,
     "crawler_project.access.basic_auth.DomainAuthMiddleware": 300,
     "crawler_project.access.headers.HeadersMiddleware": 500,
     "crawler_project.politeness.retry.PatientRetryMiddleware": 550,

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import orjson
 
+from crawler_project.job.states import Progress
 from crawler_project.refusal import Refusal
 
 FILE_NAME = "job.sqlite"
@@ -79,6 +80,10 @@ class Store:
         """A fact about the job as a whole."""
         value = self.value("SELECT value FROM job WHERE name = ?", (name,))
         return default if value is None else orjson.loads(value)
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.get("progress") == Progress.FINISHED)
 
     def set(self, name: str, value: Any) -> None:
         self.execute("REPLACE INTO job VALUES (?, ?)", (name, orjson.dumps(value).decode()))

@@ -100,10 +100,10 @@ class Frontier:
         if url_id not in self.visits:
             # A redirect may lead elsewhere this time, as when it has set a cookie.
             again = state == State.HELD or (state == State.REDIRECTED and lead.hops)
-            promoted = old_kind == Kind.CHECK and lead.kind is Kind.PAGE
+            promoted = old_kind == Kind.CHECK and lead.kind in (Kind.PAGE, Kind.ASSET)
             if again or promoted:
                 kind, reason = self._verdict(url, lead)
-                if reason is None and (again or kind is Kind.PAGE):
+                if reason is None and (again or kind is not Kind.CHECK):
                     self.waiting -= state == State.QUEUED
                     nearest = replace(lead, depth=min(lead.depth, old_depth)) if again else lead
                     return self._write(url_id, key, url, nearest, kind, None)
@@ -113,7 +113,7 @@ class Frontier:
 
     def _verdict(self, url: str, lead: Lead) -> tuple[Kind, Reason | None]:
         kind, reason = self.judge(url, lead)
-        too_deep = kind is Kind.PAGE and lead.depth > self._limits.depth
+        too_deep = lead.kind is Kind.PAGE and kind is not Kind.CHECK and lead.depth > self._limits.depth
         return kind, reason or lead.objection or (Reason.DEPTH if too_deep else None)
 
     def _write(

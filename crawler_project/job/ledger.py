@@ -21,7 +21,7 @@ _NEXT = """
 """
 _SETTLE = """
     UPDATE urls SET state = ?, reason = ?, status = ?, error = ?, target = ?, content_type = ?, title = ?,
-        noindex = ?, passing = ?
+        noindex = ?, passing = ?, kind = ?
     WHERE id = ?
 """
 
@@ -107,7 +107,7 @@ class Ledger:
             return
         outcome = (str(state), visit.reason, visit.status, visit.error, visit.target, visit.content_type)
         self._store.execute(
-            _SETTLE, (*outcome, visit.title, int(visit.noindex), int(visit.passing), visit.id)
+            _SETTLE, (*outcome, visit.title, int(visit.noindex), int(visit.passing), str(visit.kind), visit.id)
         )
         visit.links.pop(visit.id, None)
         if visit.links or visit.nofollow_links:
@@ -134,7 +134,7 @@ class Ledger:
         site.open_depths[depth] -= 1
         if not site.open_depths[depth]:
             del site.open_depths[depth]
-        if state is State.DONE:
+        if state is State.DONE and visit.kind is Kind.PAGE:  # A mirror may have found it to be a file.
             self.done += 1
             site.has_answered = True
         elif state is State.FAILED:

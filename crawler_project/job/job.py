@@ -100,6 +100,10 @@ class Job:
         assert job, "The Job add-on is missing from ADDONS."
         return job
 
+    @property
+    def has_pages(self) -> bool:
+        return self.ledger.done > 0
+
     def _choose_folder(self, spider: str, identity: str, settings: BaseSettings) -> Path:
         if self.is_scratch:
             return Path(tempfile.mkdtemp(prefix="crawler-job-"))

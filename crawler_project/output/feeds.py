@@ -47,6 +47,12 @@ def _job_feeds(settings: BaseSettings) -> dict[str, dict[str, Any]]:
     return feeds
 
 
+def feed_layout(options: dict[str, Any], spider_columns: tuple[str, ...] | None) -> Layout:
+    fields = options["fields"] or spider_columns
+    columns = fields if isinstance(fields, Mapping) or fields is None else {field: field for field in fields}
+    return Layout(columns, bool(options["fields"]), options["encoding"] or "utf-8", options["indent"] or 0)
+
+
 class JobFeeds:
     def __init__(self, crawler: Crawler) -> None:
         self._job = Job.of(crawler)
@@ -60,13 +66,7 @@ class JobFeeds:
         return cls(crawler)
 
     def _target(self, uri: str, options: dict[str, Any]) -> Target:
-        fields = options["fields"] or getattr(self._spider, "columns", None)
-        columns = (
-            fields if isinstance(fields, Mapping) or fields is None else {field: field for field in fields}
-        )
-        layout = Layout(
-            columns, bool(options["fields"]), options["encoding"] or "utf-8", options["indent"] or 0
-        )
+        layout = feed_layout(options, getattr(self._spider, "columns", None))
         target = Target(self._path(uri), options["format"], options["mode"] != "overwrite", layout)
         if options["mode"] == "create" and target.size and not self._job.resumed:
             raise WrongArguments(f"{target} exists and the feed mode is 'create'. Replace it with -O.")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 from crawler_project.job.job import Job
+from crawler_project.job.store import Store
 from crawler_project.output.formats import WRITERS, csv_header, csv_row, jsonl_row, write_csv, write_jsonl
 from crawler_project.output.targets import Target, end_line
 from crawler_project.refusal import Refusal
@@ -20,8 +21,17 @@ def output_file(job: Job, target: Target, name: str) -> "GrowingFile | WholeFile
     return GrowingFile(job, target, name) if grows else WholeFile(job, target, name)
 
 
+class RowSource(Protocol):
+    """A job, or the merged rows of several."""
+
+    store: Store
+
+    @property
+    def has_pages(self) -> bool: ...
+
+
 class _File:
-    def __init__(self, job: Job, target: Target, name: str) -> None:
+    def __init__(self, job: RowSource, target: Target, name: str) -> None:
         self.target = target
         #: Whether this run has left the job's rows in it.
         self.written = False
@@ -39,7 +49,7 @@ class _File:
 
     def _must_spare_file(self) -> bool:
         """A crawl that could fetch no page leaves an existing file as it was."""
-        return self._record is None and not self._job.ledger.done and self.target.size > 0
+        return self._record is None and not self._job.has_pages and self.target.size > 0
 
     def _changed(self) -> Refusal:
         return Refusal(
@@ -51,7 +61,7 @@ class _File:
 class WholeFile(_File):
     """Written when a run ends: JSON, XML, xlsx, and CSV whose columns only the rows can tell."""
 
-    def __init__(self, job: Job, target: Target, name: str) -> None:
+    def __init__(self, job: RowSource, target: Target, name: str) -> None:
         super().__init__(job, target, name)
         self._digest = _digest(target.path) if target.path and target.size else None
         self._keep = target.size if target.append else 0
@@ -146,7 +156,7 @@ class GrowingFile(_File):
         return file
 
     def flush(self) -> None:
-        if self._job.ledger.done:
+        if self._job.has_pages:
             self._add_rows(with_late=False)
 
     def _add_rows(self, *, with_late: bool) -> None:

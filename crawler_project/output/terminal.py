@@ -55,9 +55,13 @@ class LiveDisplay:
     def close(self, summary: Summary) -> None:
         self._live.stop()
         self._point_log_at_stderr()
-        self._console.print(Text(summary.headline, "bold red" if summary.problems else "bold green"))
-        for label, fact in summary.facts:
-            self._console.print(Text.assemble((f"  {label:<9}", "dim"), printable(fact)), soft_wrap=True)
-        for lines, style in ((summary.problems, "red"), (summary.advice, "yellow")):
-            for line in lines:
-                self._console.print(Text(printable(line), style))
+        print_summary(self._console, summary)
+
+
+def print_summary(console: Console, summary: Summary) -> None:
+    console.print(Text(summary.headline, "bold red" if summary.problems else "bold green"))
+    for label, fact in summary.facts:
+        console.print(Text.assemble((f"  {label:<9}", "dim"), printable(fact)), soft_wrap=True)
+    for lines, style in ((summary.problems, "red"), (summary.advice, "yellow")):
+        for line in lines:
+            console.print(Text(printable(line), style))

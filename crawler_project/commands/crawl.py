@@ -2,6 +2,7 @@ import argparse
 import difflib
 import gc
 import inspect
+import logging
 import sys
 from typing import Any
 
@@ -48,6 +49,8 @@ class Command(crawl.Command):
             self.exitcode = self._crawl(spidercls, opts.spargs)
         except Refusal as refusal:
             self.exitcode = refuse(refusal)
+            if self.settings and self.settings["LOG_FILE"]:  # On scrapyd, that is all that users see.
+                logging.getLogger(__name__).error("%s", refusal)
 
     def _crawl(self, spider: type[Spider] | str, arguments: dict[str, Any]) -> int:
         process = self.crawler_process

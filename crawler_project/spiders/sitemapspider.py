@@ -51,7 +51,7 @@ class SitemapSpider(PageSpider, StockSitemapSpider):
         if not visit.passing:
             visit.status = 200  # A site need not have one.
         if site_of(response.url) != visit.site and path_of(response.url) == "/robots.txt":
-            self.job.frontier.add(response.url, Lead(Kind.SITEMAP))  # The site has moved.
+            self.job.frontier.add(response.url, Lead(Kind.SITEMAP, data={"moved_from": visit.url}))
             return
         listed = RobotsTxt(response.body, self.token).sitemaps if response.status < 300 else []
         urls = [url for loc in listed or ["/sitemap.xml"] if (url := resolve(visit.url, loc))]

@@ -1,0 +1,61 @@
+import argparse
+from dataclasses import replace
+
+from scrapy.spiderloader import get_spider_loader
+from scrapy.utils.conf import arglist_to_dict, feed_complete_default_values_from_settings
+
+from crawler_project.command import ProjectCommand
+from crawler_project.commands.crawl import load_spider
+from crawler_project.output.feeds import feed_layout
+from crawler_project.output.targets import Target
+from crawler_project.refusal import WrongArguments
+
+
+class Command(ProjectCommand):
+    """Run one crawl on several scrapyd servers, split by site"""
+
+    def syntax(self) -> str:
+        return "SPIDER -a seeds=FILE -o FILE [--node URL ...]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        for flags, name, metavar, meaning in (
+            (["-a"], "given", "NAME=VALUE", "set a spider argument"),
+            (["-o", "--output"], "append", "FILE", "add the rows to FILE"),
+            (["-O", "--overwrite-output"], "overwrite", "FILE", "replace FILE with the rows"),
+        ):
+            parser.add_argument(*flags, dest=name, action="append", default=[], metavar=metavar, help=meaning)
+        parser.add_argument(
+            "--node",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="URL",
+            help="a scrapyd server, or a target's name (default: the targets in scrapy.cfg)",
+        )
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler_project.spreading.nodes import find_nodes
+        from crawler_project.spreading.order import Order
+        from crawler_project.spreading.spread import spread
+
+        assert self.settings is not None
+        settings = self.settings
+        if len(args) != 1:
+            raise WrongArguments("Name one spider, as in: scrapy spread linkspider -a seeds=FILE -o FILE")
+        if not all("=" in argument for argument in opts.given):
+            raise WrongArguments("-a: write NAME=VALUE.")
+        spider = load_spider(get_spider_loader(settings), args[0])
+        order = Order.parse(spider, arglist_to_dict(opts.given), arglist_to_dict(opts.set), settings)
+        targets = self._targets(opts, order.columns)
+        nodes = find_nodes(opts.node, settings["BOT_NAME"], order.spider)
+        self.exitcode = spread(order, nodes, targets, settings)
+
+    def _targets(self, opts: argparse.Namespace, columns: tuple[str, ...] | None) -> list[Target]:
+        assert self.settings is not None
+        settings = self.settings
+        if bool(opts.append) == bool(opts.overwrite):
+            raise WrongArguments("Say where the rows go, with either -o FILE or -O FILE.")
+        layout = feed_layout(feed_complete_default_values_from_settings({}, settings), columns)
+        names = dict.fromkeys(opts.append or opts.overwrite)
+        return [replace(Target.named(name, None, append=bool(opts.append)), layout=layout) for name in names]

@@ -28,6 +28,7 @@ AUTOTHROTTLE_START_DELAY = 0  # DOWNLOAD_DELAY is the floor from the first reque
 DEPTH_LIMIT = 5
 RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
 MAX_WAIT = 300
+SPREAD_LEASE = 30  # Seconds that a node crawls on when it is out of touch with `scrapy spread`.
 
 # Limits, above what real sites need
 DOWNLOAD_MAXSIZE = 64 * 1024 * 1024  # A sitemap may have 50 MiB.
@@ -87,6 +88,7 @@ EXTENSIONS = {
     "crawler_project.output.feeds.JobFeeds": 200,
     "crawler_project.output.feeds.OtherFeeds": 200,
     "crawler_project.output.warc.WarcRecorder": 300,
+    "crawler_project.spreading.lease.Lease": 800,
     "crawler_project.output.console.CrawlConsole": 900,
 }
 

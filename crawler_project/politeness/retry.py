@@ -77,7 +77,7 @@ class PatientRetryMiddleware(RetryMiddleware):
         name = site_of(request.url)
         if name not in self._probes:
             self._probes[name] = asyncio.ensure_future(self._probe(name, request))
-        return await self._probes[name]
+        return await asyncio.shield(self._probes[name])
 
     async def _probe(self, name: str, request: Request) -> bool:
         file = await fetch_robots(self.crawler, request, is_probe=True)

@@ -139,7 +139,8 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         """All requests that need one robots.txt share one download."""
         if robots not in self._loading:
             self._loading[robots] = asyncio.ensure_future(self._download(robots, request))
-        return await self._loading[robots]
+        # One that is cancelled, as when a rendered page gives up, must not take the others with it.
+        return await asyncio.shield(self._loading[robots])
 
     async def _download(self, robots: str, request: Request) -> _Entry:
         try:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -21,7 +21,10 @@ _NOFOLLOW = "[rel~=nofollow i]"
 
 
 class Document:
-    def __init__(self, html: str, url: str, encoding: str = "utf-8") -> None:
+    def __init__(
+        self, html: str, url: str, encoding: str = "utf-8", findings: dict[str, Any] | None = None
+    ) -> None:
+        """With the `findings` of another process, the page is only parsed if more is asked of it."""
         self.url = self.base = url
         self.encoding = encoding
         self.title = self.description = ""
@@ -30,7 +33,14 @@ class Document:
         self._html = html
         self._hrefs: list[str] = []
         self._nofollow_hrefs: list[str] = []
-        self._read()
+        if findings:
+            vars(self).update(findings)
+        else:
+            self._read()
+
+    def findings(self) -> dict[str, Any]:
+        names = ("base", "title", "description", "meta", "links", "nofollow_links", "text")
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
@@ -78,7 +88,7 @@ class Document:
 
     def is_script_shell(self) -> bool:
         """Does the page look empty until its scripts have run?"""
-        return len(self.text) < 100 and len(self._hrefs) < 2 and "<script" in self._html.lower()
+        return len(self.text) < 100 and len(self.links) < 2 and "<script" in self._html.lower()
 
     def _read(self) -> None:
         tree = self.tree

@@ -22,6 +22,10 @@ def document(response: TextResponse) -> Document:
     return parsed
 
 
+def remember_document(response: TextResponse, parsed: Document) -> None:
+    _documents[response] = parsed
+
+
 def page_directives(response: TextResponse, token: str) -> set[str]:
     """What robots meta tags and X-Robots-Tag headers ask of `token`."""
     meta = document(response).meta

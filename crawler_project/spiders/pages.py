@@ -17,7 +17,8 @@ class PageSpider(JobSpider):
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **given)
         self._fields = None
-        self._gives_pages = False
+        #: Whether the rows are `Page`s, with each page's whole text.
+        self.reads_text = False
         if type(self).parse_page is not PageSpider.parse_page:
             return
         if own_fields := getattr(self.arguments, "field", None):
@@ -26,7 +27,7 @@ class PageSpider(JobSpider):
             self._fields = Fields(own_fields, self.arguments.each)
             self.columns = ("url", *own_fields)
         else:
-            self._gives_pages = True
+            self.reads_text = True
             self.columns = tuple(field.name for field in fields(Page))
 
     def parse_page(self, response: HtmlResponse) -> Iterator[Any]:
@@ -54,7 +55,7 @@ class PageSpider(JobSpider):
 
     def failed(self, visit: Visit) -> Iterator[Any]:
         """Rows with other columns have no place for a failure: the summary and the report name it."""
-        if self._gives_pages:
+        if self.reads_text:
             yield Page(
                 url=visit.url,
                 status=visit.status,

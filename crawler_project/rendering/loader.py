@@ -1,0 +1,173 @@
+"""Loads what a page's scripts ask for through the crawler's own downloader.
+
+So robots.txt, the pace, the private-address guard, the proxy, TLS checks and the login apply to it,
+on every redirect too, and no browser needs rules of its own.
+"""
+
+import asyncio
+import logging
+import re
+from collections import Counter
+from collections.abc import Coroutine, Iterable, Mapping
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, TypeVar
+
+from scrapy import Request
+from scrapy.core.engine import EngineState
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from crawler_project.access.cookies import LazyCookiesMiddleware
+from crawler_project.job.intake import address
+from crawler_project.job.job import Job
+from crawler_project.job.states import Reason
+from crawler_project.parsing.urls import is_media, referer_header, resolve, site_of
+from crawler_project.politeness.failures import Postponed, diagnose
+from crawler_project.rendering.answers import Answer, ScriptCache
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+#: `Request.meta` key: the page whose scripts asked for this.
+LOADED_BY = "loaded_by"
+TICK = 0.05
+#: Requests for one page. Without a limit, a page that polls would never be done.
+MAX_SCRIPTS = 500
+MAX_DATA_REQUESTS = 50
+# The crawler sets these itself.
+_OWN_HEADERS = re.compile(
+    r"(accept-(encoding|language)|connection|content-length|cookie|host|referer|user-agent)$|proxy-|sec-|:",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    url: str
+    method: str = "GET"
+    body: bytes = b""
+    is_script: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+
+def is_closing(crawler: Crawler) -> bool:
+    return Job.of(crawler).stopped or crawler.engine.state is EngineState.SPIDER_CLOSING
+
+
+class Loader:
+    def __init__(self, crawler: Crawler, page: Request, response: Response, scripts: ScriptCache) -> None:
+        self.url = address(page)
+        #: The page's own cookies that its scripts may read, as Set-Cookie values.
+        values = [value.decode("latin-1") for value in response.headers.getlist(b"Set-Cookie")]
+        self.cookies = [value for value in values if "httponly" not in value.lower()]
+        #: Something was left out that a later run would get.
+        self.postponed = False
+        self._crawler = crawler
+        self._job = Job.of(crawler)
+        self._page = page
+        self._scripts = scripts
+        self._loads: dict[Ask, asyncio.Task[Answer | None]] = {}
+        self._sending: set[Request] = set()
+        self._counts: Counter[bool] = Counter()
+        self._known_cookies = {value.partition(";")[0].strip() for value in values}
+        self._has_new_cookies = False
+        self._time_left = crawler.settings.getfloat("RENDER_WAIT")
+
+    def load(self, ask: Ask) -> asyncio.Task[Answer | None]:
+        """None if it may not or cannot be had. A page that asks again gets the same answer."""
+        if ask not in self._loads:
+            self._loads[ask] = asyncio.create_task(self._load(ask))
+        return self._loads[ask]
+
+    async def _load(self, ask: Ask) -> Answer | None:
+        # Splash cannot tell a font or a film from a script.
+        if not (url := resolve(self.url, ask.url)) or (ask.is_script and is_media(url)):
+            return None
+        if ask.is_script and (cached := self._scripts.get(site_of(self.url), url)):
+            return cached
+        self._counts[ask.is_script] += 1
+        if self._counts[ask.is_script] > (MAX_SCRIPTS if ask.is_script else MAX_DATA_REQUESTS):
+            self._note("they made too many requests")
+            return None
+        request = self._request(url, ask)
+        self._sending.add(request)
+        try:
+            answer = Answer.of(await self._crawler.engine.download_async(request))
+        except Postponed:
+            self.postponed |= site_of(url) == site_of(self.url) or is_closing(self._crawler)
+            return None
+        except Exception as exception:
+            fault = diagnose(exception, request)
+            logger.debug("%s: left out %s (%s).", self.url, url, fault.error or fault.reason)
+            if fault.reason is Reason.ROBOTS and site_of(url) == site_of(self.url):
+                self._note("robots.txt forbids scripts or data that they load")
+            return None
+        finally:
+            self._sending.remove(request)
+        if ask.is_script:
+            self._scripts.add(site_of(self.url), url, answer)
+        return answer
+
+    def _request(self, url: str, ask: Ask) -> Request:
+        inherited = self._page.meta
+        meta = {key: inherited[key] for key in ("seed_url", "cookiejar") if key in inherited}
+        meta |= {LOADED_BY: self.url, "verbatim_url": True, "allow_offsite": True}
+        meta["dont_retry"] = ask.method != "GET"
+        # With PROXY or the environment's, the proxy middleware chooses again, and adds the credentials.
+        if inherited.get("proxy") and not (inherited.get("_scheme_proxy") or self._crawler.settings["PROXY"]):
+            meta["proxy"] = inherited["proxy"]
+        headers = {key: value for key, value in ask.headers.items() if not _OWN_HEADERS.match(key)}
+        if referer := referer_header(self.url, url):
+            headers["Referer"] = referer
+        if "proxy" in meta and (credentials := self._page.headers.get(b"Proxy-Authorization")):
+            headers["Proxy-Authorization"] = credentials.decode("latin-1")
+        return Request(url, NO_CALLBACK, ask.method, headers, ask.body, meta=meta)
+
+    def keep_cookies(self, cookies: Iterable[Mapping[str, Any]]) -> None:
+        """Put the cookies that scripts have set into the crawler's jar."""
+        jar = self._crawler.get_downloader_middleware(LazyCookiesMiddleware)
+        for cookie in cookies:
+            pair = f"{cookie['name']}={cookie['value']}"
+            if jar and pair not in self._known_cookies:
+                self._known_cookies.add(pair)
+                self._has_new_cookies = True
+                domain = f"; Domain={cookie['domain']}" * cookie["domain"].startswith(".")
+                headers = {"Set-Cookie": f"{pair}; Path={cookie['path']}{domain}"}
+                jar.process_response(self._page, Response(self.url, headers=headers))
+
+    def destination(self, url: str, method: str) -> str | None:
+        """Where a navigation leads. None if the page stays: it posts a form, or reloads to no purpose."""
+        target = resolve(self.url, url)
+        is_futile = target == self.url and (not self._has_new_cookies or "redirect_times" in self._page.meta)
+        return None if method != "GET" or is_futile else target
+
+    async def in_time(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """None if the page's time runs out first. Its clock stops while a request waits for a site's pace."""
+        task = asyncio.create_task(work)
+        try:
+            while self._time_left > 0:
+                if is_closing(self._crawler):
+                    self.postponed = True
+                    return None
+                began, is_paced = monotonic(), self._is_paced()
+                if (await asyncio.wait([task], timeout=TICK))[0]:
+                    return task.result()
+                self._time_left -= 0 if is_paced else monotonic() - began
+        finally:
+            task.cancel()
+        self._note("they were still loading after RENDER_WAIT seconds")
+        return None
+
+    def _is_paced(self) -> bool:
+        # The downloader gives a request its slot as it sends it.
+        waiting = {site_of(request.url) for request in self._sending if "download_slot" not in request.meta}
+        return any(self._job.sites[name].due_at > monotonic() for name in waiting)
+
+    def _note(self, cause: str) -> None:
+        self._job.notes[f"Some rendered pages may be incomplete: {cause}."] = None
+
+    def close(self) -> None:
+        for task in self._loads.values():
+            task.cancel()

@@ -1,0 +1,86 @@
+"""Replaces the body of each page that was downloaded with what its scripts make of it."""
+
+import asyncio
+from contextlib import closing
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
+from scrapy.http import HtmlResponse, Response
+from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.misc import load_object
+
+from crawler_project.access.headers import is_on_seed_site, site_headers
+from crawler_project.job.job import Job
+from crawler_project.job.states import Kind, Reason
+from crawler_project.parsing.document import LOGOUT
+from crawler_project.parsing.urls import is_local, path_of, site_of
+from crawler_project.politeness.failures import Fault, NotFetched, Postponed
+from crawler_project.rendering.addon import RENDERERS
+from crawler_project.rendering.answers import ScriptCache
+from crawler_project.rendering.loader import LOADED_BY, Loader, is_closing
+from crawler_project.rendering.renderer import Rendered, Renderer, RendererDown
+
+
+class RenderMiddleware:
+    """Not a download handler: those may not use the engine, which the loader needs."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._job = Job.of(crawler)
+        self._renderer: Renderer = load_object(RENDERERS[settings["RENDER"]])(crawler)
+        self._places = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
+        self._scripts = ScriptCache()
+        self._logged_in = bool(site_headers(settings)) or any(
+            settings[name] for name in ("LOGIN_URL", "COOKIES_FILE", "SITE_LOGINS")
+        )
+        crawler.signals.connect(self._renderer.close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        """A script must not end the session, nor use it from a page of another site."""
+        if self._logged_in and (page := request.meta.get(LOADED_BY)) and is_on_seed_site(request):
+            if site_of(page) != site_of(request.meta["seed_url"]):
+                raise NotFetched(Fault(reason=Reason.SCOPE))
+            if LOGOUT.search(path := path_of(request.url)) and not path.endswith(".js"):
+                raise NotFetched(Fault(reason=Reason.LOGOUT))
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        visit = self._job.visits.get(request.id)
+        if not visit or visit.kind is not Kind.PAGE or is_local(visit.url) or request.meta.get("dont_render"):
+            return response
+        if response.status >= 300 or not isinstance(response, HtmlResponse) or not response.body:
+            return response
+        rendered = await self._render(request, response)
+        if rendered.location:
+            return await self._redirect(request, rendered.location)
+        body = rendered.html.encode(errors="replace")
+        if len(body) > self._crawler.settings.getint("DOWNLOAD_MAXSIZE") > 0:
+            raise NotFetched(Fault("too large: the rendered page is over DOWNLOAD_MAXSIZE", Reason.TOO_LARGE))
+        return response.replace(body=body, encoding="utf-8")
+
+    async def _render(self, request: Request, response: HtmlResponse) -> Rendered:
+        async with self._places:
+            if is_closing(self._crawler):
+                raise Postponed
+            with closing(Loader(self._crawler, request, response, self._scripts)) as loader:
+                try:
+                    rendered = await self._renderer.render(response.text, loader)
+                except RendererDown as down:
+                    self._job.stop(str(down))
+                    raise Postponed from None
+        if loader.postponed:
+            raise Postponed  # Half a page must not pass for the page.
+        return rendered
+
+    async def _redirect(self, request: Request, location: str) -> Request | Response:
+        """The core treats a script's navigation as any redirect: robots.txt, scope and pace apply."""
+        response = Response(request.url, status=302, headers={"Location": location})
+        if redirects := self._crawler.get_downloader_middleware(RedirectMiddleware):
+            return await ensure_awaitable(redirects.process_response(request, response))
+        return response

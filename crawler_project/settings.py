@@ -28,6 +28,7 @@ AUTOTHROTTLE_START_DELAY = 0  # DOWNLOAD_DELAY is the floor from the first reque
 DEPTH_LIMIT = 5
 RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
 MAX_WAIT = 300
+REACTOR_THREADPOOL_MAXSIZE = 50  # Names are looked up in threads, and a dead one holds its thread for long.
 SPREAD_LEASE = 30  # Seconds that a node crawls on when it is out of touch with `scrapy spread`.
 
 # Limits, above what real sites need
@@ -75,6 +76,7 @@ DOWNLOADER_MIDDLEWARES = {
     "crawler_project.access.headers.HeadersMiddleware": 500,
     "crawler_project.politeness.retry.PatientRetryMiddleware": 550,
     "crawler_project.politeness.bodies.BodyMiddleware": 590,
+    "crawler_project.politeness.redirects.BrowserRedirectMiddleware": 600,
     "crawler_project.access.cookies.LazyCookiesMiddleware": 700,
     "crawler_project.access.proxy.ProxyMiddleware": 750,
 }
@@ -109,6 +111,7 @@ DOWNLOADER_MIDDLEWARES_BASE = _without(
     "UserAgentMiddleware",
     "RetryMiddleware",
     "HttpCompressionMiddleware",
+    "RedirectMiddleware",
     "CookiesMiddleware",
     "HttpProxyMiddleware",
     "DownloaderStats",

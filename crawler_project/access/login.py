@@ -11,9 +11,10 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from crawler_project.job.job import Job
-from crawler_project.parsing.urls import resolve, site_of
+from crawler_project.parsing.urls import site_of
 from crawler_project.politeness.failures import diagnose
 from crawler_project.politeness.pages import document
+from crawler_project.politeness.redirects import redirect_target
 from crawler_project.refusal import Refusal
 
 logger = logging.getLogger(__name__)
@@ -91,8 +92,7 @@ class Login:
                 response = await self._crawler.engine.download_async(request.copy())
             except Exception as exception:
                 raise Refusal(diagnose(exception, request).error or str(exception)) from None
-            location = (response.headers.get(b"Location") or b"").decode(errors="replace")
-            if not (300 <= response.status < 400 and location and (target := resolve(request.url, location))):
+            if not (target := redirect_target(response)):
                 return response
             if response.status in (307, 308) and request.body:
                 self._check_destination(target)

@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +24,7 @@ from crawler_project.job.ledger import Ledger
 from crawler_project.job.limits import Limits
 from crawler_project.job.sites import Sites
 from crawler_project.job.states import Progress
-from crawler_project.job.store import FILE_NAME, Store
+from crawler_project.job.store import Store
 from crawler_project.job.visit import Visit
 from crawler_project.refusal import Refusal, WrongArguments
 
@@ -115,12 +115,14 @@ class Job:
         last, new = folders.automatic_folders(spider, _digest(identity, feeds))
         if last is None:
             return new
-        with closing(folders.lock(last)):
-            if not (last / FILE_NAME).exists() or settings.getbool("JOB_FRESH"):
-                return last
-            with closing(Store.open(last, write=True)) as store:
-                finished = store.get("progress") == Progress.FINISHED
-                return new if finished and not reopening.was_cut_short(store, self.limits) else last
+        # What is wrong with a folder that cannot be read is told when it is opened in earnest.
+        with suppress(Refusal, sqlite3.DatabaseError), closing(Store.open(last)) as store:
+            finished = store.get("progress") == Progress.FINISHED
+            if finished and (
+                settings.getbool("JOB_FRESH") or not reopening.was_cut_short(store, self.limits)
+            ):
+                return new
+        return last
 
     def _seed_url(self, seed: int) -> str:
         return str(self.store.value("SELECT url FROM urls WHERE id = ?", (seed,)))
@@ -206,7 +208,9 @@ class Job:
             for output in self.outputs:
                 with self.guarded():
                     output.close(finished)
-            if finished and not self.stopped:
+            # If the site was out of reach throughout, the next run resumes, and so replaces the error rows.
+            in_vain = not self.ledger.done and self.store.value("SELECT 1 FROM urls WHERE passing")
+            if finished and not self.stopped and not in_vain:
                 self.store.set("progress", Progress.FINISHED)
             self.store.commit()
             self.finished = finished and not self.stopped

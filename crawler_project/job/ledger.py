@@ -107,7 +107,8 @@ class Ledger:
             return
         outcome = (str(state), visit.reason, visit.status, visit.error, visit.target, visit.content_type)
         self._store.execute(
-            _SETTLE, (*outcome, visit.title, int(visit.noindex), int(visit.passing), str(visit.kind), visit.id)
+            _SETTLE,
+            (*outcome, visit.title, int(visit.noindex), int(visit.passing), str(visit.kind), visit.id),
         )
         visit.links.pop(visit.id, None)
         if visit.links or visit.nofollow_links:

@@ -17,6 +17,8 @@ LOGOUT = re.compile(
 )
 
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+# In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
+_XHTML_EMPTY = re.compile(r"<(iframe|script|style|textarea|title)(\s[^<>]*|)/>")
 _NOFOLLOW = "[rel~=nofollow i]"
 
 
@@ -44,7 +46,8 @@ class Document:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        return LexborHTMLParser(self._html, options=LexborDocumentOptions.WO_EVENTS)
+        html = _XHTML_EMPTY.sub(r"<\1\2></\1>", self._html) if self._html.startswith("<?xml") else self._html
+        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
     def _take_tree(self) -> LexborHTMLParser:
         """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""

@@ -45,6 +45,10 @@ class Backoff:
     def may_pass(self, status: int) -> bool:
         return status >= 500 or status in (408, 429) or status in self._retried
 
+    def is_failing(self, site: Site) -> bool:
+        """Did the site's last page fail for a reason that may pass?"""
+        return site.name in self._streaks and self._streaks[site.name].failed_pages > 0
+
     def answered(self, site: Site, request: Request, response: Response, sent_at: float) -> None:
         self.last_answer = response.url, time.monotonic()
         if response.status in (429, 503):

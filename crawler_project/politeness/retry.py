@@ -1,17 +1,20 @@
 """Retries, and telling a broken page from a site or a network that has gone away."""
 
 import asyncio
+from contextlib import suppress
 from time import monotonic
 from typing import Any, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.retry import RetryMiddleware
+from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
 from crawler_project.parsing.urls import site_of
+from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.downloader import PacedDownloader
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.robots import fetch_robots
@@ -29,14 +32,20 @@ class PatientRetryMiddleware(RetryMiddleware):
         middleware._job, middleware._probes, middleware._silent_since = Job.of(crawler), {}, {}
         return middleware
 
-    def process_response(
+    async def process_response(  # type: ignore[override]
         self, request: Request, response: Response, spider: Any = None
     ) -> Request | Response:
         if response.status not in self.retry_http_codes:
             return response
-        if self._site(request).parked:
+        site = self._site(request)
+        result = response if site.parked else super().process_response(request, response)
+        # One page that fails is that page's fault. With a second, ask whether the whole site is down.
+        suspect = result is response and self._backoff.is_failing(site) and request.id in self._job.visits
+        if suspect and not site.parked and not await self._answers(request):
+            site.parked = f"is down (HTTP {response.status})"
+        if site.parked:
             raise Postponed
-        return super().process_response(request, response)
+        return result
 
     async def process_exception(  # type: ignore[override]
         self, request: Request, exception: Exception, spider: Any = None
@@ -44,8 +53,8 @@ class PatientRetryMiddleware(RetryMiddleware):
         fault = diagnose(exception, request)
         if isinstance(exception, Postponed) or not fault.passing:
             return None
-        if fault.error and "dripped" in fault.error:
-            return None  # It would take as long again.
+        if isinstance(exception, DownloadTimeoutError) and not fault.silent:
+            return None  # A body that drips would take as long again.
         site = self._site(request)
         first_silence = self._silent_since.setdefault(site.name, monotonic())
         retry = super().process_exception(request, exception)
@@ -60,14 +69,18 @@ class PatientRetryMiddleware(RetryMiddleware):
             raise Postponed
         return None
 
+    @property
+    def _backoff(self) -> Backoff:
+        downloader = self.crawler.engine.downloader
+        assert isinstance(downloader, PacedDownloader)
+        return downloader.backoff
+
     def _site(self, request: Request) -> Site:
         return self._job.sites[self.crawler.engine.downloader.get_slot_key(request)]
 
     async def _network_is_down(self, since: float) -> bool:
         """If nothing has answered lately, ask the site that answered last."""
-        downloader = self.crawler.engine.downloader
-        assert isinstance(downloader, PacedDownloader)
-        witness, answered_at = downloader.backoff.last_answer
+        witness, answered_at = self._backoff.last_answer
         if not witness.startswith("http") or answered_at > since:
             return False
         return not await self._answers(Request(witness, meta={"seed_url": witness}))
@@ -80,8 +93,9 @@ class PatientRetryMiddleware(RetryMiddleware):
         return await asyncio.shield(self._probes[name])
 
     async def _probe(self, name: str, request: Request) -> bool:
-        file = await fetch_robots(self.crawler, request, is_probe=True)
-        if file.fault and file.fault.silent:
-            return False  # This verdict stands for the rest of the run.
+        with suppress(Postponed):
+            file = await fetch_robots(self.crawler, request, is_probe=True)
+            if file.fault and file.fault.passing:
+                return False  # This verdict stands for the rest of the run.
         del self._probes[name]
         return True

@@ -20,8 +20,9 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.states import Reason
 from crawler_project.parsing.robots import MAX_ROBOTS_SIZE, RobotsTxt, product_token
-from crawler_project.parsing.urls import resolve, robots_url, site_of
+from crawler_project.parsing.urls import robots_url, site_of
 from crawler_project.politeness.failures import Fault, NotFetched, Postponed, diagnose
+from crawler_project.politeness.redirects import redirect_target
 
 _MAX_REDIRECTS = 5  # RFC 9309 2.3.1.2
 _CACHE_SECONDS = 24 * 3600  # RFC 9309 2.4
@@ -77,12 +78,12 @@ async def fetch_robots(crawler: Crawler, request: Request, *, is_probe: bool = F
             raise
         except Exception as exception:
             return RobotsFile(url, fault=diagnose(exception, hop))
-        status, location = response.status, response.headers.get(b"Location")
+        status = response.status
         if status >= 500 or status == 429:  # RFC 9309 2.3.1.4
             return RobotsFile(url, status, fault=Fault(f"HTTP {status}", passing=True))
         if status < 300:
             return RobotsFile(url, status, response.body[:MAX_ROBOTS_SIZE])
-        if status >= 400 or not location or not (target := resolve(url, location.decode(errors="replace"))):
+        if not (target := redirect_target(response)):
             break
         url = target
     return RobotsFile(url, 404 if status < 400 else status)  # RFC 9309 2.3.1.3

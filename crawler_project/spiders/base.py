@@ -51,6 +51,8 @@ class JobSpider(Spider):
     def __init__(self, name: str | None = None, **given: Any) -> None:
         # scrapyd adds _job and _version.
         self._given = {key: value for key, value in given.items() if not key.startswith("_")}
+        if not self._given.keys() & {"seed", "seeds"} and getattr(self, "start_urls", None):
+            self._given["seeds"] = self.start_urls  # A subclass may declare them the stock way.
         self.arguments: Any = self.Arguments.parse(self._given)
         self.seeds = [without_credentials(seed) for seed in self.arguments.all_seeds()]
         self._script_shells = 0
@@ -137,7 +139,8 @@ class JobSpider(Spider):
             return ()
         if response.status >= 300:
             return self.failed(visit)
-        if is_local(response.url):
+        untyped = not visit.content_type and response.body[:100].lstrip().startswith(b"<")
+        if untyped or is_local(response.url):
             response = response.replace(cls=HtmlResponse)
         if not isinstance(response, HtmlResponse):
             visit.reason = Reason.NOT_HTML

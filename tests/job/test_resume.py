@@ -110,14 +110,15 @@ def test_an_edited_file_is_left_alone_and_a_deleted_one_is_written_anew(scrapy, 
     assert scrapy.wait(scrapy.start(*words), "out.jsonl").paths == paths[1:]
 
 
-def test_a_network_that_drops_burns_no_page(scrapy, serve):
+@pytest.mark.parametrize("outage", [HANG_UP, Reply(status=502)])
+@pytest.mark.parametrize("hits", [0, 20, 55])
+def test_an_outage_burns_no_page(scrapy, serve, outage, hits):
     routes, paths = tree(60)
-    site = serve(lambda hit: routes.get(hit.path) if back or len(site.log) < 20 else HANG_UP)
+    site = serve(lambda hit: routes.get(hit.path) if back or len(site.log) < hits else outage)
     back = False
     result = scrapy.crawl("linkspider", seed=site.url + "/1", settings=WIDE, retries=1)
     assert result.status == 1
-    assert "stopped answering" in result.stderr
-    assert not any(row["error"] for row in result.rows)
+    assert not hits or {row["status"] for row in result.rows} == {200}
     back = True
     result = scrapy.crawl("linkspider", seed=site.url + "/1")
     assert (result.status, result.paths) == (0, paths)

@@ -34,7 +34,16 @@ def test_links_go_out_as_a_browser_would_send_them(scrapy, serve):
     site = serve({"/in/here": reply})
     scrapy.crawl("linkspider", seed=site.url + "/in/here")
     assert sorted(site.pages[1:]) == sorted(
-        ["/up", "/space", "/in/a//b", "/in/here?b=1&a=/2&c", "/cr%C3%A8me?q=cr%E8me", "/frame", "/later", "/wiki/Node.js"]
+        [
+            "/up",
+            "/space",
+            "/in/a//b",
+            "/in/here?b=1&a=/2&c",
+            "/cr%C3%A8me?q=cr%E8me",
+            "/frame",
+            "/later",
+            "/wiki/Node.js",
+        ]
     )
 
 
@@ -57,6 +66,22 @@ def test_a_page_has_one_row_under_its_final_url(scrapy, serve):
     assert result.paths == ["/", "/gate", "/new", "/q?a=1&b=2"]
     assert {row["status"] for row in result.rows} == {200}
     assert site.paths.count("/new") == 1
+
+
+def test_odd_redirects_and_content_types_lose_no_page(scrapy, serve):
+    xhtml = '<?xml version="1.0"?><html><head><script src="a.js"/></head><body><a href="/x"/></body></html>'
+    site = serve(
+        {
+            "/": page("/a/slash", "/bad", "/xhtml", "/untyped"),
+            "/a/slash": redirect("..\\b//c"),
+            "/bad": redirect("http://[bad"),
+            "/xhtml": Reply(xhtml, headers={"Content-Type": "application/xhtml+xml"}),
+            "/untyped": Reply(page("/y"), headers={"Content-Type": ""}),
+        }
+    )
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert result.paths == ["/", "/b//c", "/bad", "/untyped", "/x", "/xhtml", "/y"]
+    assert result.row("/bad")["status"] == 302
 
 
 def test_deny_wins_over_allow_and_the_seed_is_always_fetched(scrapy, serve):

@@ -60,7 +60,7 @@ def lock(folder: Path) -> sqlite3.Connection:
     """Keep other processes out of `folder` until the result is closed or this process dies."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(folder / "lock", timeout=0)
+        connection = sqlite3.connect(folder / "lock", timeout=0, check_same_thread=False)
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except (OSError, sqlite3.Error) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:

@@ -17,6 +17,7 @@ import orjson
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.spider import DefaultSpider
 
 from crawler_project.job import folders, reopening
 from crawler_project.job.frontier import Frontier
@@ -47,15 +48,15 @@ class Output(Protocol):
 
 class Job:
     def __init__(self, crawler: Crawler) -> None:
-        assert crawler.spider
         self._crawler = crawler
+        spider = crawler.spider or DefaultSpider()  # `scrapy shell` has none yet.
         settings = crawler.settings
         self.limits = Limits.from_settings(settings)
         self._automatic = not settings["JOBDIR"]
         #: A few requests for a command such as `survey` or `shell`: nothing is kept or summed up.
-        self.is_scratch = settings.getbool("JOB_IS_SCRATCH")
-        identity = _digest(crawler.spider.name, settings["JOB_IDENTITY"], crawler.spider.start_urls)
-        self.folder = self._choose_folder(crawler.spider.name, identity, settings)
+        self.is_scratch = settings.getbool("JOB_IS_SCRATCH") or isinstance(spider, DefaultSpider)
+        identity = _digest(spider.name, settings["JOB_IDENTITY"], spider.start_urls)
+        self.folder = self._choose_folder(spider.name, identity, settings)
         self._lock = folders.lock(self.folder)
         if settings.getbool("JOB_FRESH"):
             folders.delete_store(self.folder)
@@ -106,7 +107,8 @@ class Job:
 
     def _choose_folder(self, spider: str, identity: str, settings: BaseSettings) -> Path:
         if self.is_scratch:
-            return Path(tempfile.mkdtemp(prefix="crawler-job-"))
+            self._scratch = tempfile.TemporaryDirectory(prefix="crawler-job-", ignore_cleanup_errors=True)
+            return Path(self._scratch.name)
         if not self._automatic:
             return Path(settings["JOBDIR"])
         feeds = sorted(
@@ -220,7 +222,9 @@ class Job:
         unused = not self.store.error and self.store.get("identity") is None
         self.store.close()
         self._lock.close()
-        if self.is_scratch or (self._automatic and unused):
+        if self.is_scratch:
+            self._scratch.cleanup()
+        elif self._automatic and unused:
             shutil.rmtree(self.folder, ignore_errors=True)
         elif self._automatic and self.finished:
             folders.clear_old_jobs()

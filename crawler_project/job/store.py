@@ -33,7 +33,8 @@ class Store:
         if not write and not path.is_file():
             raise Refusal(f"{folder} is not a job folder: it has no {FILE_NAME}.")
         try:
-            store = cls(folder, sqlite3.connect(path))
+            # `scrapy shell` sets a crawl up in one thread and runs it in another.
+            store = cls(folder, sqlite3.connect(path, check_same_thread=False))
             store._prepare(write)
         except sqlite3.OperationalError as error:
             raise Refusal(f"Cannot open the job store {path}: {error}.") from None

@@ -42,7 +42,7 @@ class PacedDownloader(Downloader):
         self._spread = self.settings.getfloat("DOWNLOAD_DELAY_JITTER")
         throttled = self.settings.getbool("AUTOTHROTTLE_ENABLED")
         self._start_advice = self.settings.getfloat("AUTOTHROTTLE_START_DELAY") if throttled else 0
-        self._first_seed = ""
+        self._last_seed = ""
 
     def get_slot_key(self, request: Request) -> str:
         visit = self._job.visits.get(request.id)
@@ -50,6 +50,10 @@ class PacedDownloader(Downloader):
 
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         visit = self._job.visits.get(request.id)
+        # A request that no visit made, such as an awaited one, is credited to the seed seen last.
+        if visit:
+            self._last_seed = request.meta["seed_url"]
+        request.meta.setdefault("seed_url", self._last_seed or address(request))
         task = asyncio.ensure_future(self._fetch(request, visit))
         self.active.add(request)
         self._tasks.add(task)
@@ -100,8 +104,7 @@ class PacedDownloader(Downloader):
     async def _send(self, request: Request) -> Response:
         visit = self._job.visits.get(request.id)
         site = self._job.sites[self.get_slot_key(request)]
-        seed = request.meta.get("seed_url") or self._first_seed or request.url
-        self._first_seed = self._first_seed or seed
+        seed = request.meta["seed_url"]
         if not visit or site.name != site_of(seed) or not site.name:
             await check_request(request, seed)
         if site.parked or site.sending >= site.concurrency or site.due_at > monotonic():

@@ -1,0 +1,1 @@
+"""The offline copy that the mirror spider makes."""

@@ -1,0 +1,61 @@
+"""The places in a file that name a URL, and the file with those places rewritten.
+
+Files are scanned as bytes and never serialised from a tree, so everything else stays as it was.
+"""
+
+import html
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+
+class Role(StrEnum):
+    LINK = "link"
+    #: A `<link>` to a page or file of the same work, such as the next chapter.
+    RELATED = "related"
+    FRAME = "frame"
+    #: Needed to display the page.
+    REQUISITE = "requisite"
+    #: A requisite that a script imports, where a bare relative path would name a package.
+    MODULE = "module"
+    #: An attribute that has to go if the URL is saved, or in any case if there is no URL.
+    OBSTACLE = "obstacle"
+
+
+class Reference(NamedTuple):
+    start: int
+    #: A fragment lies beyond the end, so that it stays as it was written.
+    end: int
+    url: str
+    role: Role
+    in_attribute: bool = False
+
+
+def rewrite(source: bytes, references: Iterable[Reference], locate: Callable[[str], str | None]) -> bytes:
+    """`locate` gives the relative path of a URL that is saved. All other URLs become absolute."""
+    parts: list[bytes] = []
+    done = 0
+    for start, end, url, role, in_attribute in references:
+        path = locate(url) if url else None
+        if role == Role.OBSTACLE:
+            if url and not path:
+                continue
+            text = b""
+        elif path:
+            text = _quoted("./" + path if role == Role.MODULE and not path.startswith("../") else path)
+        elif source.startswith((b"http://", b"https://"), start):
+            continue
+        else:
+            # Quotes, brackets and spaces would end the URL in one syntax or another.
+            address = quote(url, safe="!#$%&*+,/:;=?@[]^|")
+            text = (html.escape(address) if in_attribute else address).encode()
+        parts += source[done:start], text
+        done = end
+    return b"".join([*parts, source[done:]])
+
+
+@lru_cache(maxsize=20_000)
+def _quoted(path: str) -> bytes:
+    return quote(path, safe="/@+=").encode()

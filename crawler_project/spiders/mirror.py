@@ -1,0 +1,91 @@
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from crawler_project.arguments import Sets
+from crawler_project.job.states import Kind, Reason
+from crawler_project.job.visit import Visit
+from crawler_project.parsing.references import Role
+from crawler_project.parsing.urls import is_local
+from crawler_project.politeness.bodies import WANTED_BODY
+from crawler_project.politeness.scope import Rules
+from crawler_project.spiders.linkspider import LinkArguments, LinkSpider
+
+#: Requisites may have requisites, but only so many levels beyond the depth limit.
+_MAX_NESTING = 10
+
+
+class MirrorArguments(LinkArguments):
+    dir: Annotated[str, Sets("MIRROR_DIR")] = Field(
+        "mirror", min_length=1, description="The folder for the copy. A later run updates it"
+    )
+
+    @model_validator(mode="after")
+    def _check_seeds(self) -> Self:
+        if any(map(is_local, self.all_seeds())):
+            raise ValueError("seed: mirror copies a site, so give a URL and not a saved file")
+        return self
+
+
+class MirrorSpider(LinkSpider):
+    """Saves a copy of a site that can be browsed offline."""
+
+    name = "mirror"
+    Arguments: ClassVar[type[LinkArguments]] = MirrorArguments
+    example = "-a seed=https://example.com/ -a dir=copy"
+
+    def __init__(self, name: str | None = None, **given: Any) -> None:
+        super().__init__(name, **given)
+        arguments = self.arguments
+        self.link_rules = Rules(
+            arguments.scope, arguments.allow, arguments.deny, Kind.ASSET, arguments.check_links
+        )
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        settings = crawler.settings
+        # It sees a response once that is decompressed and rendered.
+        settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.output.mirror.middleware.MirrorMiddleware"] = 560
+        defaults = {"MIRROR_DIR": "mirror", "MIRROR_FILE_MAXSIZE": 8 * 1024**3, "MIRROR_FILE_TIMEOUT": 3600}
+        settings.setdict(defaults, priority="default")
+        return super().from_crawler(crawler, *args, **kwargs)
+
+    def request_for(self, visit: Visit) -> Request:
+        request = super().request_for(visit)
+        if visit.kind is Kind.PAGE and not self.arguments.render:
+            request.meta[WANTED_BODY] = None  # A link to any kind of file is saved.
+        return request
+
+    def on_response(self, response: Response) -> Any:
+        visit = self.visit_of(response)
+        if visit.kind is Kind.CHECK or response.status >= 300:
+            return super().on_response(response)
+        if not isinstance(response, HtmlResponse):
+            visit.kind = Kind.ASSET
+        if visit.depth < self.job.limits.depth + _MAX_NESTING:
+            link, clicks = self.job.frontier.link, int(visit.kind is Kind.ASSET)
+            link(visit, _urls(response, Role.REQUISITE, Role.MODULE), Kind.ASSET, clicks=clicks)
+            link(visit, _urls(response, Role.FRAME), clicks=clicks)
+        return super().on_response(response) if isinstance(response, HtmlResponse) else ()
+
+    def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
+        if visit.kind is Kind.PAGE:
+            return super().on_page(response, visit)
+        # It was taken for a file, and a link to it as a page would not fetch it again.
+        self.queue_links(response, visit)
+        return ()
+
+    def queue_links(self, response: HtmlResponse, visit: Visit) -> None:
+        super().queue_links(response, visit)
+        objection = Reason.NOFOLLOW if response.meta["nofollow"] and self.obeys_nofollow else None
+        self.job.frontier.link(visit, _urls(response, Role.RELATED), objection=objection)
+
+    def failed(self, visit: Visit) -> Any:
+        return super().failed(visit) if visit.kind is Kind.PAGE else ()
+
+
+def _urls(response: Response, *roles: Role) -> list[str]:
+    return [found.url for found in response.meta.get("references", ()) if found.role in roles]

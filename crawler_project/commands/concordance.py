@@ -1,0 +1,24 @@
+import argparse
+
+from crawler_project.job.store import Store
+from crawler_project.job_command import JobCommand, deliver_table
+from crawler_project.refusal import WrongArguments
+
+
+class Command(JobCommand):
+    """Count the words of a crawl's pages, or show each use of one word"""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--word", metavar="W", help="show each use of this word or phrase in its context")
+
+    def read(self, store: Store, output: str | None, opts: argparse.Namespace) -> None:
+        from crawler_project.analysis.concordance import in_context, word_counts
+        from crawler_project.parsing.words import words
+
+        if opts.word is None:
+            deliver_table(("word", "count", "pages"), lambda: word_counts(store), opts)
+        elif words(opts.word):
+            deliver_table(("before", "word", "after", "url"), lambda: in_context(store, opts.word), opts)
+        else:
+            raise WrongArguments("--word: give a word with a letter or a digit in it.")

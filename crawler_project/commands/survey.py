@@ -1,0 +1,67 @@
+import argparse
+import json
+from dataclasses import asdict
+from typing import Any
+
+from crawler_project import argument_values
+from crawler_project.command import ProjectCommand
+from crawler_project.job.job import Job
+from crawler_project.output.printing import print_lines
+from crawler_project.parsing.seeds import seed_url
+from crawler_project.refusal import Refusal, WrongArguments
+
+
+class Command(ProjectCommand):
+    """Look at a site before a crawl: its rules, size, technology and owner"""
+
+    requires_crawler_process = True
+
+    def syntax(self) -> str:
+        return "URL [options]"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+        parser.add_argument("--no-owner", action="store_true", help="skip the RDAP look-up")
+        parser.add_argument(
+            "-a",
+            dest="arguments",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="an argument of every spider, such as delay, user_agent or proxy (may be repeated)",
+        )
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler_project.output.survey import survey_lines
+
+        if len(args) != 1:
+            raise WrongArguments("Give one URL, as in `scrapy survey example.com`, and see --help.")
+        if not all("=" in argument for argument in opts.arguments):
+            raise WrongArguments("-a: write it as -a NAME=VALUE.")
+        assert self.settings is not None
+        try:
+            arguments = dict(argument.split("=", 1) for argument in opts.arguments) | {
+                "seed": seed_url(args[0])
+            }
+            bootstrap = None if opts.no_owner else argument_values.url(self.settings["RDAP_BOOTSTRAP_URL"])
+        except ValueError as error:
+            raise WrongArguments(f"{error}.") from None
+        self.settings.setdict({"JOB_IS_SCRATCH": True, "RDAP_BOOTSTRAP_URL": bootstrap}, "cmdline")
+        findings = self._survey(arguments)
+        print_lines(json.dumps(findings, indent=2).splitlines() if opts.json else survey_lines(findings))
+        self.exitcode = int(findings["status"] is None and findings["robots"]["status"] is None)
+
+    def _survey(self, arguments: dict[str, str]) -> dict[str, Any]:
+        from crawler_project.survey_spider import SurveySpider
+
+        process = self.crawler_process
+        assert process
+        crawler = process.create_crawler(SurveySpider)
+        task: Any = process.crawl(crawler, **arguments)
+        process.start()
+        if task.done() and not task.cancelled() and (error := task.exception()):
+            raise error
+        if not (isinstance(crawler.spider, SurveySpider) and crawler.spider.findings):
+            raise Refusal(" ".join(Job.of(crawler).problems) or "The survey did not finish.")
+        return asdict(crawler.spider.findings)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 # The standard library's reader insists on one exact title line, and takes expiry 0 for expired.
 _COOKIE = re.compile(
-    r"(?:#HttpOnly_)?\.?([^\s#]\S*?)(?::\d+)?\s+(true|false)\s+(/\S*)\s+(true|false)\s+(?:(-?\d+)(?:\.\d+)?\s+)?(\S+)\s*(.*)",
+    r"(?:#HttpOnly_)?\.?([^\s#]\S*?)(?::\d+)?\t(true|false)\t(/[^\t]*)\t(true|false)"
+    r"\t(-?\d+|)(?:\.\d+)?\t([^\t]*)\t?([^\t]*)",
     re.IGNORECASE,
 )
 
@@ -26,7 +27,8 @@ def read_cookies(text: str) -> list[SavedCookie]:
     """Raises ValueError with the number, and never the text, of a line that is no cookie."""
     cookies = []
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if match := _COOKIE.fullmatch(line):
+        # Copying from a terminal turns the tabs into spaces.
+        if match := _COOKIE.fullmatch(line if "\t" in line else "\t".join(line.split(maxsplit=6))):
             domain, subdomains, path, secure, expires, name, value = match.groups()
             for_subdomains, is_secure = subdomains.lower() == "true", secure.lower() == "true"
             expiry = max(int(expires or 0), 0) or None

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import islice, pairwise
 
 from ada_url import URL
 
@@ -16,6 +17,8 @@ _BARE_HOST = re.compile(
 )
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|\[.+\]")
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|(#.*)|([^\s,;]\S*)""")
+
+_MAX_TITLE_ROWS = 3
 
 _Row = tuple[int, list[str]]  # A line number, and the cells that start on that line.
 
@@ -99,8 +102,11 @@ def _table_seeds(lines: list[str], listed: dict[int, list[str]]) -> dict[int, li
                 number: [url for cell in cells[column : column + 1] if (url := _url(cell))]
                 for number, cells in rows
             }
-            if rows[0] != full[0] and not found[rows[0][0]] and ":/" not in lines[rows[0][0] - 1]:
-                del found[rows[0][0]]  # A title above the header.
+            # Titles, and headers of several rows. The last is left for the caller, as a list's would be.
+            for number, below in islice(pairwise(list(found)), _MAX_TITLE_ROWS):
+                if found[number] or found[below] or ":/" in lines[number - 1] + lines[below - 1]:
+                    break
+                del found[number]
             return found
     return {}
 

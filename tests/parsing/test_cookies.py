@@ -19,7 +19,7 @@ def test_the_ways_people_save_it_give_the_same_cookie(text):
     assert read_cookies(text) == [SavedCookie("a.test", True, "/", False, None, "id", "7")]
 
 
-@pytest.mark.parametrize("text", ["", '[{"name": "secret"}]', "a.test\tsecret"])
+@pytest.mark.parametrize("text", ["", '[{"name": "secret"}]', "a.test\tTRUE\t/\tTRUE\t1E+09\tid\tsecret"])
 def test_anything_else_is_refused_without_showing_it(text):
     with pytest.raises(ValueError, match=r"cookies\.txt") as error:
         read_cookies(text)

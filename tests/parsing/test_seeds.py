@@ -112,3 +112,9 @@ def test_any_text_gives_normal_seeds_or_names_a_line(text):
         assert str(error).startswith("line ")
     else:
         assert seeds == [seed_url(seed) for seed in seeds]
+
+
+@pytest.mark.parametrize("above", ["sep=,\n", "Our sites,\nExported today\n\n", "Site,Site\n"])
+def test_rows_above_a_tables_header_are_passed_over(above):
+    text = f"{above}name,url\nA,https://a.test/\nB,b.test\n"
+    assert read_seeds(text) == ["https://a.test/", "https://b.test/"]

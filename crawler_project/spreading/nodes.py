@@ -38,8 +38,9 @@ class Node:
         if self._spider not in (await self._call("GET", "listspiders", project=self._project))["spiders"]:
             raise NodeError(f"does not have the spider {self._spider}. Run scrapyd-deploy")
         for folder in ("items", "logs"):
-            # A folder that is set but not made yet is a 404 too, in other words.
-            if "No such child resource" in (await self._send("GET", f"{folder}/")).text:
+            # A folder that is set but not made yet is a 404 too: only Twisted's wording differs.
+            response = await self._send("GET", f"{folder}/")
+            if "No Such Resource" in response.text and "File not found" not in response.text:
                 raise NodeError(f"serves no {folder}. Set {folder}_dir = {folder} in its scrapyd.conf")
 
     async def schedule(self, job: str, arguments: dict[str, str], settings: dict[str, str]) -> None:
@@ -71,7 +72,7 @@ class Node:
             raise NodeError("runs another version of the project. Run scrapyd-deploy") from None
 
     async def last_log_line(self, job: str) -> str:
-        response = await self._send("GET", self._path("logs", f"{job}.log"), headers={"Range": "bytes=-1000"})
+        response = await self._send("GET", self._path("logs", f"{job}.log"))
         return response.text.strip().rpartition("\n")[2] if response.is_success else ""
 
     async def fetch_items(self, job: str, file: IO[bytes]) -> int:

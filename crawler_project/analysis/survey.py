@@ -123,7 +123,7 @@ class Survey:
             return
         if findings.estimated_pages:
             words = ["sitemapspider", "-a", f"seed={origin_of(findings.url)}/"]
-        elif findings.status and findings.status < 300:
+        elif (findings.status and findings.status < 300) or findings.delay > self._terms.max_wait:
             words = ["linkspider", "-a", f"seed={findings.url}"]
         else:
             return

@@ -109,3 +109,9 @@ def test_a_wrong_argument_gets_one_line_before_any_request(scrapy, serve):
     site = serve({})
     result = scrapy.run("survey", site.url, "--no-owner", "-a", "dely=1")
     assert (result.status, len(result.stderr.splitlines()), site.log) == (2, 1, [])
+
+
+def test_a_very_long_crawl_delay_is_reported_and_not_waited_for(scrapy, serve):
+    site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 900"})
+    assert "-s MAX_WAIT=900" in survey(scrapy, site.url)["suggested_command"]
+    assert site.paths == ["/robots.txt"]

@@ -3,6 +3,7 @@
 import os
 import shutil
 from importlib.util import find_spec
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
@@ -73,7 +74,7 @@ def _set_up_chromium(settings: BaseSettings) -> None:
         raise Refusal(f"Chromium was not found {where}. Install it, or name it with -s CHROMIUM_PATH=FILE.")
     # Chromium refuses to start its sandbox as root.
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    options = {
+    options: dict[str, Any] = {
         "executable_path": program,
         "chromium_sandbox": settings.getbool("CHROMIUM_SANDBOX", not is_root),
         # The crawl closes the browser, once the pages under way are done.

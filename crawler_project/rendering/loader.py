@@ -112,7 +112,7 @@ class Loader:
 
     def _request(self, url: str, ask: Ask) -> Request:
         inherited = self._page.meta
-        meta = {key: inherited[key] for key in ("seed_url", "cookiejar") if key in inherited}
+        meta: dict[str, Any] = {key: inherited[key] for key in ("seed_url", "cookiejar") if key in inherited}
         meta |= {LOADED_BY: self.url, "verbatim_url": True, "allow_offsite": True}
         meta["dont_retry"] = ask.method != "GET"
         # With PROXY or the environment's, the proxy middleware chooses again, and adds the credentials.

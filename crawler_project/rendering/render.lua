@@ -53,7 +53,7 @@ function main(splash, args)
   end
 
   return {
-    html = splash:html(),
+    html = splash:evaljs("__crawlerHtml()"),
     cookies = splash:get_cookies(),
     scripts = scripts,
     requests = requests,

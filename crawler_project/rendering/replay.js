@@ -4,6 +4,11 @@ function (given) {
   var missing = {}, replaying = 0;
   window.__crawlerMissing = function () { return JSON.stringify(missing); };
   window.__crawlerIsReplaying = function () { return replaying > 0; };
+  // splash:html() fails on half a surrogate pair, which a script leaves when it cuts a text short.
+  window.__crawlerHtml = function () {
+    var html = (document.doctype ? "<!DOCTYPE html>" : "") + document.documentElement.outerHTML;
+    return html.replace(/([\ud800-\udbff][\udc00-\udfff])|[\ud800-\udfff]/g, function (_, pair) { return pair || "?"; });
+  };
 
   // These would go past the crawler.
   window.WebSocket = window.EventSource = window.Worker = undefined;
@@ -27,8 +32,7 @@ function (given) {
   xhr.open = function (method, url, async) {
     var link = document.createElement("a");
     link.href = url;
-    delete this.status;
-    delete this.readyState;
+    for (var name in this.__pretended) delete this[name];
     this.__async = async !== false;
     this.__sent = { method: method.toUpperCase(), url: link.href, headers: { accept: "*/*" } };
     open.call(this, "GET", link.href, this.__async);
@@ -38,42 +42,51 @@ function (given) {
     var sent = this.__sent;
     sent.body = typeof body === "string" && sent.method !== "GET" ? body : "";
     var key = [sent.method, sent.url, sent.body].join(" "), answer = given.answers[key];
-    if (answer === undefined) {
-      missing[key] = sent;
-      if (!this.__async) throw new Error("The answer comes in the next round.");
-      return;
-    }
-    if (!answer) return fail(this);
-    present(this, answer);
-    if (this.__async) {
-      replaying++;
-      this.addEventListener("loadend", function end() {
-        this.removeEventListener("loadend", end);
-        replaying--;
-      });
-    }
-    send.call(this);
+    if (answer === undefined) missing[key] = sent;
+    if (!answer && !this.__async) throw new Error("NetworkError");
+    if (answer === null) setTimeout(finish, 0, this, "error");
+    if (answer) replay(this, answer);
   };
 
-  function fail(request) {
-    if (!request.__async) throw new Error("NetworkError");
-    setTimeout(function () {
-      Object.defineProperty(request, "readyState", { value: 4, configurable: true });
-      ["readystatechange", "error", "loadend"].forEach(function (name) {
-        request.dispatchEvent(new ProgressEvent(name));
-      });
-    }, 0);
+  function replay(request, answer) {
+    var binary = atob(answer.body), headers = answer.headers;
+    pretend(request, {
+      status: answer.status,
+      getResponseHeader: function (name) { return headers[name.toLowerCase()] || null; },
+      getAllResponseHeaders: function () {
+        return Object.keys(headers).map(function (name) { return name + ": " + headers[name] + "\r\n"; }).join("");
+      }
+    });
+    if (!request.__async) {
+      // This WebKit returns garbage when it reads a blob synchronously.
+      var text = binary;
+      try { text = decodeURIComponent(escape(binary)); } catch (notUtf8) {}
+      pretend(request, { responseText: text, response: text });
+      return finish(request, "load");
+    }
+    var bytes = new Uint8Array(binary.length);
+    for (var i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+    open.call(request, "GET", URL.createObjectURL(new Blob([bytes], { type: headers["content-type"] || "" })));
+    replaying++;
+    request.addEventListener("loadend", function end() {
+      request.removeEventListener("loadend", end);
+      replaying--;
+    });
+    send.call(request);
   }
 
-  function present(request, answer) {
-    var text = atob(answer.body), bytes = new Uint8Array(text.length), headers = answer.headers;
-    for (var i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    var url = URL.createObjectURL(new Blob([bytes], { type: headers["content-type"] || "" }));
-    open.call(request, "GET", url, request.__async);
-    Object.defineProperty(request, "status", { value: answer.status, configurable: true });
-    request.getResponseHeader = function (name) { return headers[name.toLowerCase()] || null; };
-    request.getAllResponseHeaders = function () {
-      return Object.keys(headers).map(function (name) { return name + ": " + headers[name] + "\r\n"; }).join("");
-    };
+  function finish(request, outcome) {
+    pretend(request, { readyState: 4 });
+    ["readystatechange", outcome, "loadend"].forEach(function (name) {
+      request.dispatchEvent(new ProgressEvent(name));
+    });
+  }
+
+  function pretend(request, values) {
+    request.__pretended = request.__pretended || {};
+    for (var name in values) {
+      Object.defineProperty(request, name, { value: values[name], configurable: true });
+      request.__pretended[name] = true;
+    }
   }
 }

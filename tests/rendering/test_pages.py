@@ -74,6 +74,13 @@ def test_a_page_that_moves_has_its_row_under_the_final_url(scrapy, serve, render
     assert "/buy" not in site.paths
 
 
+def test_a_synchronous_request_and_half_a_character_do_no_harm(scrapy, serve, render):
+    code = "var x = new XMLHttpRequest(); x.open('GET', '/data', false); x.send();"
+    code += "show(x.responseText.slice(0, 4))"
+    site = serve({"/": scripted(code), "/data": text("é😀😀")})
+    assert scrapy.crawl("linkspider", seed=site.url, render=render).row("/")["text"] == "é😀?"
+
+
 def test_chromium_runs_modern_javascript(scrapy, serve, chromium):
     site = serve(
         {

@@ -73,4 +73,6 @@ def stock(seed, *words):
 def pages_in(path):
     """The URLs of the pages in a JSON Lines file, leaving out failures."""
     with Path(path).open() as file:
-        return {row["url"] for row in map(json.loads, file) if row.get("status", 200) == 200}
+        return {
+            row["url"].partition("#")[0] for row in map(json.loads, file) if row.get("status", 200) == 200
+        }

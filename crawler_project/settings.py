@@ -85,7 +85,7 @@ SPIDER_MIDDLEWARES = {
 }
 EXTENSIONS = {
     "crawler_project.politeness.scope.Admission": 100,
-    "crawler_project.job.rows.RowRecorder": 100,
+    "crawler_project.job.rows.RowRecorder": 0,
     "crawler_project.access.login.Login": 100,
     "crawler_project.output.feeds.JobFeeds": 200,
     "crawler_project.output.feeds.OtherFeeds": 200,
@@ -124,5 +124,10 @@ SPIDER_MIDDLEWARES_BASE = _without(
 )
 # The telnet console and remote control open a port that runs Python.
 EXTENSIONS_BASE = _without(
-    default_settings.EXTENSIONS_BASE, "FeedExporter", "LogStats", "TelnetConsole", "RemoteControl"
+    default_settings.EXTENSIONS_BASE,
+    "CoreStats",
+    "FeedExporter",
+    "LogStats",
+    "TelnetConsole",
+    "RemoteControl",
 )

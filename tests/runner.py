@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -28,6 +29,16 @@ class Result:
     def row(self, path):
         (row,) = (row for row in self.rows if "/" + row["url"].split("/", 3)[3] == path)
         return row
+
+
+def copy_checkout(folder):
+    """What it takes to build the project, so that building leaves nothing in the checkout."""
+    shutil.copytree(
+        ROOT / "crawler_project", folder / "crawler_project", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name in ("setup.py", "scrapy.cfg", "pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    return folder
 
 
 def read_rows(path):

@@ -27,7 +27,7 @@ class LazyCookiesMiddleware:
         self._crawler = crawler
         settings = crawler.settings
         self._in_use = False
-        self._logged_in = bool(settings["COOKIES_FILE"] or settings["LOGIN_URL"])
+        self._has_session = bool(settings["COOKIES_FILE"] or settings["LOGIN_URL"])
         self._keeps_header = any(name.lower() == "cookie" for name in site_headers(settings))
         if path := settings["COOKIES_FILE"]:
             try:
@@ -51,7 +51,7 @@ class LazyCookiesMiddleware:
         return CookiesMiddleware.from_crawler(self._crawler)
 
     def process_request(self, request: Request) -> None:
-        if self._logged_in and request.meta.get("cookiejar") in (None, _ELSEWHERE):
+        if self._has_session and request.meta.get("cookiejar") in (None, _ELSEWHERE):
             # A cookie is blind to ports and may cover sibling hosts, so the session has a jar to itself.
             request.meta["cookiejar"] = None if is_on_seed_site(request) else _ELSEWHERE
         if (self._in_use or request.cookies) and not (self._keeps_header and is_on_seed_site(request)):

@@ -1,13 +1,15 @@
 import argparse
-import inspect
 import shutil
 import textwrap
+from collections.abc import Iterator
 
+from scrapy import Spider
 from scrapy.spiderloader import get_spider_loader
 
 from crawler_project.arguments import SettingArguments
 from crawler_project.command import ProjectCommand
 from crawler_project.commands.crawl import load_spider
+from crawler_project.output.printing import print_lines
 
 
 class Command(ProjectCommand):
@@ -19,20 +21,28 @@ class Command(ProjectCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None
         loader = get_spider_loader(self.settings)
-        for name in args[:1] or sorted(loader.list()):
-            spider = load_spider(loader, name)
-            print(f"{name}: {(inspect.getdoc(spider) or '').partition(chr(10))[0]}")
-            if not args:
-                continue
-            example = getattr(spider, "example", "-o rows.csv")
-            print(f"\n  scrapy crawl {name} {example}\n\nArguments (-a name=value):")
-            width = min(shutil.get_terminal_size().columns, 110)
-            for argument, default, meaning in getattr(spider, "Arguments", SettingArguments).table():
-                text = (
-                    f"{meaning} ({default if default == 'required' else 'default: ' + default})"
-                    if default
-                    else meaning
-                )
-                print(
-                    textwrap.fill(text, width, initial_indent=f"  {argument:<20}", subsequent_indent=" " * 22)
-                )
+        if args:
+            print_lines(_description(load_spider(loader, args[0])))
+        else:
+            print_lines([_headline(loader.load(name)) for name in sorted(loader.list())])
+
+
+def _headline(spider: type[Spider]) -> str:
+    return f"{spider.name}: " + (spider.__doc__ or "").strip().partition("\n")[0]
+
+
+def _description(spider: type[Spider]) -> Iterator[str]:
+    example = getattr(spider, "example", "-o rows.csv")
+    yield from (
+        _headline(spider),
+        "",
+        f"  scrapy crawl {spider.name} {example}",
+        "",
+        "Arguments (-a name=value):",
+    )
+    width = min(shutil.get_terminal_size().columns, 110)
+    for name, default, meaning in getattr(spider, "Arguments", SettingArguments).table():
+        note = {"": "", "required": " (required)"}.get(default, f" (default: {default})")
+        yield from textwrap.wrap(
+            meaning + note, width, initial_indent=f"  {name:<20}", subsequent_indent=" " * 22
+        )

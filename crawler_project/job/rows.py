@@ -8,6 +8,8 @@ import orjson
 from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.extensions.corestats import CoreStats
+from scrapy.statscollectors import StatsCollector
 from scrapy.utils.serialize import ScrapyJSONEncoder
 from twisted.python.failure import Failure
 
@@ -34,15 +36,20 @@ def _plain(value: Any) -> Any:
     return {name: item.get_field_meta(name).get("serializer", lambda v: v)(item[name]) for name in item}
 
 
-class RowRecorder:
-    def __init__(self, job: Job) -> None:
+class RowRecorder(CoreStats):
+    """Takes the place of the stock statistics too: each receiver of a row's signal costs a task."""
+
+    def __init__(self, job: Job, stats: StatsCollector) -> None:
+        super().__init__(stats)
         self._job = job
         # start() runs again on resume: as many of its items as are stored already are passed over.
         self._start_items_to_skip = job.store.value("SELECT count(*) FROM rows WHERE url IS NULL")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        recorder = cls(Job.of(crawler))
+        recorder = cls(Job.of(crawler), crawler.stats)
+        for name in ("spider_opened", "spider_closed", "item_dropped"):
+            crawler.signals.connect(getattr(recorder, name), getattr(signals, name))
         crawler.signals.connect(recorder._item_scraped, signals.item_scraped)
         crawler.signals.connect(recorder._code_failed, signals.spider_error)
         crawler.signals.connect(recorder._code_failed, signals.item_error)
@@ -54,6 +61,7 @@ class RowRecorder:
         return self._job.visits.get(request.id) if request else None
 
     def _item_scraped(self, item: Any, response: Any) -> None:
+        self.stats.inc_value("item_scraped_count")
         try:
             row = to_row(item)
         except TypeError:

@@ -38,7 +38,10 @@ class _File:
         self._job = job
         self._key = f"output {name}"
         #: None until the job first writes to the file.
-        self._record: dict[str, Any] | None = None if target.is_stream else job.store.get(self._key)
+        self._record: dict[str, Any] | None = job.store.get(self._key)
+        # To take up a finished job with -O is to ask anew for the file to be replaced.
+        if target.is_stream or (job.store.is_finished and not target.append):
+            self._record = None
         if self._record is None:
             target.check()
 

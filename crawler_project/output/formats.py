@@ -64,12 +64,7 @@ def csv_row(data: bytes, layout: Layout) -> bytes:
 
 
 def jsonl_row(data: bytes, layout: Layout) -> bytes:
-    data = orjson.dumps(layout.pick(orjson.loads(data))) if layout.selects else data
-    if not data.isascii():
-        # Line readers such as Python's splitlines() would break a row at these.
-        for separator, escape in (("\x85", rb"\u0085"), ("\u2028", rb"\u2028"), ("\u2029", rb"\u2029")):
-            data = data.replace(separator.encode(), escape)
-    return data + b"\n"
+    return (orjson.dumps(layout.pick(orjson.loads(data))) if layout.selects else data) + b"\n"
 
 
 def _encode(text: str, layout: Layout) -> bytes:

@@ -6,8 +6,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _HIDDEN_TAGS = "script style template noscript title iframe noframes datalist"
 _HIDDEN_BY_ATTRIBUTE = (
-    "[hidden], [style*='display:none' i], [style*='display: none' i], "
-    "[style*='visibility:hidden' i], [style*='visibility: hidden' i]"
+    "[hidden], [style]:is([style*='display:none' i], [style*='display: none' i], "
+    "[style*='visibility:hidden' i], [style*='visibility: hidden' i])"
 )
 HIDDEN = ", ".join([*_HIDDEN_TAGS.split(), _HIDDEN_BY_ATTRIBUTE])
 _BLOCKS = (

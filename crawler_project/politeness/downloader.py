@@ -96,6 +96,7 @@ class PacedDownloader(Downloader):
             if result is not request and (reasons := result.meta.get("redirect_reasons")):
                 visit.status = reasons[-1] if isinstance(reasons[-1], int) else 200
             return result
+        self.crawler.stats.inc_value("response_received_count")
         visit.status, visit.passing = result.status, self.backoff.may_pass(result.status)
         visit.content_type = (result.headers.get(b"Content-Type") or b"").decode("latin-1")
         self.backoff.concluded(visit, silent=False)

@@ -65,6 +65,13 @@ class FollowMiddleware(DepthMiddleware):
             while job.frontier.waiting >= _MAX_AHEAD and scheduler.has_pending_requests():
                 await asyncio.sleep(0.2)
 
+    async def process_spider_output_async(  # type: ignore[override]
+        self, response: Response | None, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        """One generator, where the stock classes pass each row through four."""
+        async for output in result:
+            yield self.get_processed_request(output, response) if isinstance(output, Request) else output
+
     def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
         if self._obeys_nofollow and isinstance(response, HtmlResponse):
             assert response.request

@@ -20,7 +20,8 @@ from crawler_project.parsing.urls import folder_of, is_local, is_media, path_of,
 def is_logged_in(settings: BaseSettings) -> bool:
     """Has the crawl a session that a logout link would end?"""
     credentials = ("LOGIN_URL", "COOKIES_FILE", "SITE_HEADERS", "SITE_LOGINS", "HTTPAUTH_USER")
-    return any(settings[name] for name in credentials)
+    defaults = {name.lower() for name in settings.getdict("DEFAULT_REQUEST_HEADERS")}
+    return any(settings[name] for name in credentials) or not defaults.isdisjoint(("authorization", "cookie"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,12 +11,13 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.misc import load_object
 
-from crawler_project.access.headers import is_on_seed_site, site_headers
+from crawler_project.access.headers import is_on_seed_site
 from crawler_project.job.job import Job
 from crawler_project.job.states import Kind, Reason
 from crawler_project.parsing.document import LOGOUT
 from crawler_project.parsing.urls import is_local, path_of, site_of
 from crawler_project.politeness.failures import Fault, NotFetched, Postponed
+from crawler_project.politeness.scope import is_logged_in
 from crawler_project.rendering.addon import RENDERERS
 from crawler_project.rendering.answers import ScriptCache
 from crawler_project.rendering.loader import LOADED_BY, Loader, is_closing
@@ -33,9 +34,7 @@ class RenderMiddleware:
         self._renderer: Renderer = load_object(RENDERERS[settings["RENDER"]])(crawler)
         self._places = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
         self._scripts = ScriptCache()
-        self._logged_in = bool(site_headers(settings)) or any(
-            settings[name] for name in ("LOGIN_URL", "COOKIES_FILE", "SITE_LOGINS")
-        )
+        self._logged_in = is_logged_in(settings)
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     @classmethod

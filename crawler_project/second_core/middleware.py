@@ -3,9 +3,11 @@
 import asyncio
 import os
 import pickle
+import socket
+import subprocess
 import sys
 from collections import deque
-from contextlib import suppress
+from contextlib import closing, suppress
 from time import monotonic
 from typing import Any, Self
 
@@ -22,6 +24,25 @@ from crawler_project.politeness.pages import remember_document
 _BUSY_RATE = 20
 #: With this many pages waiting there, the first core has time to parse one itself.
 _BACKLOG = 12
+_BUFFER = 1024 * 1024
+
+
+def _start_worker(pipe: socket.socket) -> subprocess.Popen[bytes]:
+    environment = {
+        # Under scrapyd the code is in an egg that only this process knows of.
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        # glibc would hand each page's tree back to the system, and fault it in again for the next.
+        "MALLOC_TRIM_THRESHOLD_": str(32 * _BUFFER),
+        "MALLOC_MMAP_THRESHOLD_": str(8 * _BUFFER),
+    }
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "crawler_project.second_core.worker"],
+        stdin=pipe.fileno(),
+        stdout=pipe.fileno(),
+        stderr=subprocess.DEVNULL,
+        env=os.environ | environment,
+        start_new_session=True,  # Ctrl-C is for the crawler.
+    )
 
 
 class SecondCoreMiddleware:
@@ -35,7 +56,9 @@ class SecondCoreMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not (getattr(crawler.spider, "reads_text", False) and (os.cpu_count() or 1) > 1):
+        if not (
+            getattr(crawler.spider, "reads_text", False) and os.name == "posix" and (os.cpu_count() or 1) > 1
+        ):
             raise NotConfigured
         middleware = cls()
         crawler.signals.connect(middleware._spider_closed, signals.spider_closed)
@@ -57,29 +80,20 @@ class SecondCoreMiddleware:
         return response
 
     async def _run_worker(self) -> None:
-        with suppress(OSError, NotImplementedError):
-            worker = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "crawler_project.second_core.worker"),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.DEVNULL,
-                # Under scrapyd the code is in an egg that only this process knows of.
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-                start_new_session=True,  # Ctrl-C is for the crawler.
-                limit=1 << 20,
-                pipesize=1 << 20,
-            )
-            assert worker.stdin
-            assert worker.stdout
-            self._pipe = worker.stdin
+        ours, theirs = socket.socketpair()
+        for end in (ours, theirs):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
+        answers, pipe = await asyncio.open_connection(sock=ours, limit=_BUFFER)
+        with suppress(OSError), closing(pipe), theirs, _start_worker(theirs) as worker:
+            theirs.close()
+            self._pipe = pipe
             try:
-                await self._read_answers(worker.stdout)
+                await self._read_answers(answers)
             finally:
                 self._pipe = None
-                worker.stdin.close()
+                worker.kill()
                 while self._waiting:
                     self._answer(None)
-                await worker.communicate()
 
     async def _read_answers(self, answers: asyncio.StreamReader) -> None:
         with suppress(asyncio.IncompleteReadError):

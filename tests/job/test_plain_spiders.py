@@ -9,7 +9,8 @@ from tests.server import Reply, page, redirect
 
 
 def spider(scrapy, site, body, start="/1"):
-    source = f"import scrapy\nclass Own(scrapy.Spider):\n    name = 'own'\n    start_urls = ['{site.url}{start}']\n"
+    source = "import scrapy\nclass Own(scrapy.Spider):\n    name = 'own'\n"
+    source += f"    start_urls = ['{site.url}{start}']\n"
     return scrapy.write("own.py", source + textwrap.indent(textwrap.dedent(body), "    "))
 
 

@@ -110,6 +110,13 @@ def test_an_edited_file_is_left_alone_and_a_deleted_one_is_written_anew(scrapy, 
     assert scrapy.wait(scrapy.start(*words), "out.jsonl").paths == paths[1:]
 
 
+def test_capital_o_on_a_job_that_had_finished_replaces_whatever_the_file_holds(scrapy, serve):
+    words = scrapy.crawl_words("linkspider", "-O", "out.csv", seed=serve(tree(3)[0]).url + "/1", out=None)
+    scrapy.run(*words, "-a", "max_pages=1")
+    scrapy.write("out.csv", "from another crawl")
+    assert scrapy.wait(scrapy.start(*words), "out.csv").paths == ["/1", "/2", "/3"]
+
+
 @pytest.mark.parametrize("outage", [HANG_UP, Reply(status=502)])
 @pytest.mark.parametrize("hits", [0, 20, 55])
 def test_an_outage_burns_no_page(scrapy, serve, outage, hits):

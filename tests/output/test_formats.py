@@ -19,7 +19,7 @@ def test_csv_reads_back_and_holds_no_formula(values):
 
 @given(st.text())
 def test_json_lines_keep_text_exactly_on_one_line(text):
-    (line,) = jsonl_row(orjson.dumps({"text": text}), Layout()).decode().splitlines()
+    (line,) = jsonl_row(orjson.dumps({"text": text}), Layout()).splitlines()
     assert orjson.loads(line) == {"text": text}
 
 

@@ -25,7 +25,8 @@ def test_a_row_has_the_page_as_a_browser_shows_it(scrapy, serve):
 
 
 def test_links_go_out_as_a_browser_would_send_them(scrapy, serve):
-    html = """<!-- <base href="/old/"> --><a href="..\\up">1</a><a href=" \n/sp\nace ">2</a><a href="a//b">3</a>
+    html = """<!-- <base href="/old/"> --><a href="..\\up">1</a><a href=" \n/sp\nace ">2</a>
+        <a href="a//b">3</a>
         <a href="?b=1&amp;a=/2&amp;c">4</a><a href="/crème?q=crème">5</a><a href="http://[bad">6</a>
         <a href="mailto:a@b.test">7</a><a href="javascript:go()">8</a><a href="/photo.JPG">9</a>
         <iframe src="/frame"></iframe><meta http-equiv=refresh content="60; URL='/later'"></html>

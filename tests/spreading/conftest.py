@@ -1,12 +1,11 @@
 import importlib.util
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 
 import pytest
 
-from tests.runner import ROOT
+from tests.runner import copy_checkout
 from tests.spreading.scrapyd import Scrapyd, plain_environment
 
 ORIGIN_SPIDER = """
@@ -26,12 +25,7 @@ def checkout(tmp_path_factory):
     """A copy of the checkout, with a spider that tells where the project was imported from."""
     if not importlib.util.find_spec("scrapyd"):
         pytest.skip("scrapyd is not installed")
-    folder = tmp_path_factory.mktemp("checkout")
-    for name in ("setup.py", "scrapy.cfg", "pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(ROOT / name, folder)
-    shutil.copytree(
-        ROOT / "crawler_project", folder / "crawler_project", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
     (folder / "crawler_project/spiders/origin.py").write_text(ORIGIN_SPIDER)
     return folder
 

@@ -8,6 +8,7 @@ from operator import itemgetter
 import orjson
 
 from crawler_project.job.store import Store
+from crawler_project.parsing.text import squeeze
 from crawler_project.parsing.words import tidy, uses, words
 from crawler_project.refusal import Refusal
 
@@ -32,9 +33,8 @@ def in_context(store: Store, phrase: str) -> Iterator[tuple[str, str, str, str]]
     for url, written in _texts(store):
         text = tidy(written)
         for start, end in uses(phrase, text):
-            parts = text[max(0, start - _CONTEXT) : start], text[start:end], text[end : end + _CONTEXT]
-            before, word, after = (" ".join(part.split()) for part in parts)
-            yield before, word, after, url
+            before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
+            yield squeeze(before), squeeze(text[start:end]), squeeze(after), url
 
 
 def _texts(store: Store) -> Iterator[tuple[str, str]]:

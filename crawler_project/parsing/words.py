@@ -49,10 +49,17 @@ def uses(phrase: str, text: str) -> Iterator[tuple[int, int]]:
         yield from (use.span() for use in re.finditer(re.escape(tidy(phrase.strip())), text, re.IGNORECASE))
         return
     wanted, start = words(phrase), 0
-    for line in text.split("\n"):
-        if wanted[0] in _fold(line):
-            found = list(_word().finditer(line))
-            folded = [_fold(word[0]) for word in found]
+    folded_text = _fold(text)
+    if wanted[0] not in folded_text:
+        return
+    for line, folded_line in zip(text.split("\n"), folded_text.split("\n"), strict=True):
+        if wanted[0] in folded_line:
+            if line.isascii():
+                found = list(_ASCII_WORD.finditer(folded_line))
+                folded = [word[0] for word in found]
+            else:
+                found = list(_word().finditer(line))
+                folded = [_fold(word[0]) for word in found]
             for place, word in enumerate(folded):
                 if word == wanted[0] and folded[place : place + len(wanted)] == wanted:
                     yield start + found[place].start(), start + found[place + len(wanted) - 1].end()

@@ -7,9 +7,9 @@ from tests.runner import ROOT, copy_checkout, read_rows
 
 def test_the_demo_runs_from_a_wheel_and_leaves_a_csv_for_each_spider(scrapy):
     source = copy_checkout(scrapy.folder / "source")
-    build = "from setuptools import build_meta; build_meta.build_wheel('..')"
+    build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
-    zipfile.ZipFile(next(scrapy.folder.glob("*.whl"))).extractall(scrapy.folder / "installed")
+    zipfile.ZipFile(next(source.glob("dist/*.whl"))).extractall(scrapy.folder / "installed")
     scrapy.env["PYTHONPATH"] = str(scrapy.folder / "installed")
     result = scrapy.run("demo")
     assert result.status == 0, result.stderr

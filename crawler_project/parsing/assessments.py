@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler_project.parsing import vocabulary as words
-from crawler_project.parsing.layouts import layouts
+from crawler_project.parsing.layouts import Layout, is_amount, layouts
 from crawler_project.parsing.tables import Table, read_tables
 from crawler_project.parsing.tasks import Reading, Task, amount, readings
 from crawler_project.parsing.vocabulary import Role, fold, names_a_task, role_of
@@ -23,7 +23,7 @@ _PERCENT_HEADER = re.compile(r"%|percent|pourcent|porcent|prozent|yuzde|persen|ç
 class _Scheme:
     tasks: tuple[Task, ...]
     evidence: float
-    whole: bool  # Its weights make 100%.
+    whole: bool  # Its weights make 100%, or its total row says so.
     points: bool
 
 
@@ -35,10 +35,10 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     for scheme in schemes:
         seen = set(_identities(tasks))
         tasks += [task for task in scheme.tasks if seen.isdisjoint(_identities([task]))]
-    if all(scheme.points for scheme in schemes):
-        # One task's points are its own full mark, and say nothing about the unit.
-        return _share_points(tasks) if len(tasks) > 1 else ()
-    return tuple(tasks)
+    # One task's points are its own full mark, and say nothing about the unit.
+    if len(tasks) == 1 and tasks[0].share is None and not is_percentage(tasks[0].weighting):
+        return ()
+    return _share_points(tasks) if all(scheme.points for scheme in schemes) else tuple(tasks)
 
 
 def _recognise(table: Table, title: str) -> _Scheme | None:
@@ -49,11 +49,23 @@ def _recognise(table: Table, title: str) -> _Scheme | None:
     if not (names_a_task(text) or words.ABOUT_ASSESSMENT.search(fold(text))):
         return None
     for layout in layouts(table):
+        if _holds_marks(layout):
+            return None
         context = fold(f"{table.section} {table.heading} {layout.title}")
         schemes = [_weigh(reading, context, title) for reading in readings(layout)]
         if accepted := [scheme for scheme in schemes if scheme.evidence >= needed]:
-            return max(accepted, key=lambda scheme: (scheme.whole, not scheme.points, scheme.evidence))
+            return max(accepted, key=lambda s: (s.whole, _is_hundred(s.tasks), not s.points, s.evidence))
     return None
+
+
+def _holds_marks(layout: Layout) -> bool:
+    """A student's results, or a worked example of them. A blank column to fill in is neither."""
+    marks = [x for x, header in enumerate(layout.headers) if words.ATTAINED.search(fold(header))]
+    return any(is_amount(row[x].text) for row in layout.rows for x in marks)
+
+
+def _is_hundred(tasks: Iterable[Task]) -> bool:
+    return abs(sum(amount(task) or 0 for task in tasks if not _is_bonus(task)) - 100) <= 1.5
 
 
 def _is_headed(table: Table, topic: re.Pattern[str]) -> bool:
@@ -67,12 +79,17 @@ def _weigh(reading: Reading, context: str, title: str) -> _Scheme:
     role = role_of(reading.weight_header)
     total = sum(amount(task) or 0 for task in tasks if not _is_bonus(task))
     signed = 2 * sum(is_percentage(task.weighting) for task in tasks) >= len(tasks)
-    hundred = abs(total - 100) <= 1.5 and (signed or len(tasks) > 1)
+    hundred = _is_hundred(tasks) and (signed or len(tasks) > 1 or role is Role.WEIGHT)
     fractions = abs(total - 1) < 0.015 and not signed and len(tasks) > 1
     percent = signed or fractions or hundred or bool(_PERCENT_HEADER.search(header))
     whole = hundred or fractions or (percent and reading.total == 100)
+    coursework = sum(bool(words.COURSEWORK.search(fold(task.name))) for task in tasks)
+    # Unlabelled points, or those under "Total", show by their round sum.
+    plain = header in ("", "total") and coursework > 1 and bool(words.ABOUT_ASSESSMENT.search(context))
     points = not percent and (
-        total == reading.total or bool(words.POINTS.search(f"{header} {fold(tasks[0].weighting)}"))
+        total == reading.total
+        or bool(words.POINTS.search(f"{header} {fold(tasks[0].weighting)}"))
+        or (plain and total >= 200 and total % 50 == 0)
     )
     if percent and not signed:
         tasks = tuple(_with_share(task, 100 if fractions else 1) for task in tasks)
@@ -82,11 +99,12 @@ def _weigh(reading: Reading, context: str, title: str) -> _Scheme:
     if whole:
         evidence += 2 if signed or labelled or reading.total else 0.5
         evidence += signed and all(names_a_task(task.name) for task in tasks)
-        evidence += 1.5 * bool(words.ABOUT_UNIT.search(title) and words.ABOUT_ASSESSMENT.search(context))
+        evidence += 1.5 * bool(
+            words.ABOUT_UNIT.search(f"{title} {context}") and words.ABOUT_ASSESSMENT.search(context)
+        )
     else:
-        evidence += points and total == reading.total
+        evidence += points and (total == reading.total or bool(words.TOTAL.search(header)))
 
-    coursework = sum(bool(words.COURSEWORK.search(fold(task.name))) for task in tasks)
     in_points = not (signed or role is Role.WEIGHT or _PERCENT_HEADER.search(header))
     doubts = (
         (4, not whole and reading.filled < 0.5),  # A timetable that mentions some weights.
@@ -96,7 +114,7 @@ def _weigh(reading: Reading, context: str, title: str) -> _Scheme:
         (2, len(tasks) == 1 and not labelled),
         # The parts of one assignment are marked out of points, or stand on that assignment's page.
         (3, in_points and not coursework),
-        (4, len(tasks) > 1 and coursework < 2 and words.ABOUT_ONE_TASK.search(title)),
+        (4, len(tasks) > 1 and coursework < 2 and words.ABOUT_ONE_TASK.search(f"{title} {context}")),
     )
     return _Scheme(tasks, evidence - sum(cost for cost, holds in doubts if holds), whole, points)
 
@@ -112,12 +130,13 @@ def _name_evidence(reading: Reading, context: str) -> float:
     if 2 * ruled_out >= len(names):
         return -10
     evidence = (3 * likely - 4 * unlikely) / len(names) + min(coursework, 2)
-    if words.ABOUT_RUBRIC.search(header) or "rubric" in context:
+    # Some syllabi head their exams and labs "Criteria".
+    if (words.ABOUT_RUBRIC.search(header) and coursework < 2) or "rubric" in context:
         evidence -= 4
     elif words.COURSEWORK.search(header) or words.ABOUT_ASSESSMENT.search(header):
         evidence += 2
     elif words.ABOUT_ASSESSMENT.search(f"{context} {fold(reading.weight_header)}"):
-        evidence += 1 if likely else 0.5
+        evidence += 1 if coursework or 2 * likely >= len(names) else 0
     elif not coursework and likely < len(names):
         evidence -= 1
     return evidence + any(task.due for task in reading.tasks)

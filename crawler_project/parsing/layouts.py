@@ -1,5 +1,6 @@
 """The ways in which a table lays out its tasks, each brought to one: a header, then a row per task."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,6 +9,8 @@ from itertools import pairwise, takewhile
 from crawler_project.parsing.tables import BLANK, Cell, Row, Table
 from crawler_project.parsing.vocabulary import Role, names_a_task, role_of
 from crawler_project.parsing.weights import is_percentage, read_points
+
+_NAME_AND_WEIGHT = re.compile(r"(.{3,70}?) ?[(\[:–—-] ?([\d.,]+ ?%)[)\]]?:?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,8 @@ def layouts(table: Table) -> Iterator[Layout]:
     yield _unfold(_split_header(table.rows))
     if len(table.rows) <= 6:
         yield _split_header(tuple(zip(*table.rows, strict=True)))
+    if split := _split_weights(_split_header(table.rows)):
+        yield split
 
 
 @lru_cache(maxsize=4096)
@@ -78,6 +83,19 @@ def _split_lines(row: Row) -> list[Row]:
         tuple(Cell(cell.lines[i], (cell.lines[i],)) if len(cell.lines) == count else BLANK for cell in row)
         for i in range(count)
     ]
+
+
+def _split_weights(layout: Layout) -> Layout | None:
+    """Move the weight in "Essay (40%)" from the first column to one of its own."""
+    matches = [_NAME_AND_WEIGHT.fullmatch(row[0].text) for row in layout.rows]
+    if not all(matches[:-1]) or sum(map(bool, matches)) < 2:
+        return None
+    rows = tuple(
+        (Cell(match[1]), *row[1:], Cell(match[2]))
+        for match, row in zip(matches, layout.rows, strict=True)
+        if match
+    )
+    return Layout((*layout.headers, ""), rows, layout.title)
 
 
 def _label_first(table: Table) -> Layout | None:

@@ -26,6 +26,8 @@ _NAME_HEADERS: dict[Role | None, float] = {
 _UNWEIGHTED = re.compile(
     r"pass|fail|hurdle|formative|ungraded|not graded|required|satisfactory|tb[acd]|n/?a\b|nil|s/u|p/f|varies"
 )
+# "Essay: Choose one of the set texts and ...", but not "Assignment 1: A long title ...".
+_TITLED = re.compile(r"((?:[^:(]|\([^()]*\)){3,60}?(?<!\d))(?::|\s[-–—])\s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,20 +54,18 @@ class Reading:
 def readings(layout: Layout) -> Iterator[Reading]:
     """Yield a reading for each column that could hold the weights."""
     roles = [role_of(header) for header in layout.headers]
+    # Forms leave spare rows that hold only a zero.
+    used = [row for row in layout.rows if any(cell.text.strip("0% ") for cell in row)]
     for x, role in enumerate(roles):
         if role not in (Role.WEIGHT, Role.VALUE, Role.NAME, None):
             continue
-        weighted = [row for row in layout.rows if is_amount(row[x].text) and len(set(row)) > 1]
+        weighted = [row for row in used if is_amount(row[x].text) and len(set(row)) > 1]
         name = _name_column(weighted, roles, x) if 0 < len(weighted) <= MAX_TASKS else None
         if name is None:
             continue
-        rows = [
-            row
-            for row in layout.rows
-            if row[name] is not row[x] and _is_weighting(row[x].text, row[name].text)
-        ]
+        rows = [row for row in used if row[name] is not row[x] and _is_weighting(row[x].text, row[name].text)]
         tasks, total = _drop_totals(_tasks(rows, roles, name, x))
-        filled = len(weighted) / sum(len(set(row)) > 1 for row in layout.rows)
+        filled = len(weighted) / sum(len(set(row)) > 1 for row in used)
         if tasks:
             yield Reading(_drop_parents(tasks, total), layout.headers[name], layout.headers[x], total, filled)
 
@@ -106,7 +106,10 @@ def _is_words(text: str) -> bool:
 def _name(cell: Cell) -> str:
     """Leave out a description that follows the name."""
     described = cell.bold_lead or (len(cell.lines) > 1 and len(cell.text) > 80)
-    return (cell.lines[0] if described else cell.text).rstrip(" :*†‡")
+    name = cell.lines[0] if described else cell.text
+    if len(name) > 70 and (titled := _TITLED.match(name)):
+        name = titled[1]
+    return name.rstrip(" :*†‡")
 
 
 def _tasks(rows: Sequence[Row], roles: Sequence[Role | None], name: int, weight: int) -> list[Task]:
@@ -141,11 +144,15 @@ def _drop_totals(rows: Sequence[Task]) -> tuple[list[Task], float | None]:
         name, value = fold(row.name).partition("(")[0].strip(), amount(row)
         sums = list(accumulate(amount(task) or 0 for task in reversed(tasks)))
         says_total = not name or words.TOTAL.search(name)
+        # "Final grade | 100%", or the same in a language that is not known here.
+        sums_up = len(tasks) > 1 and value == sums[-1] and sums[-1] >= 100
         if (says_total and (value in sums[1:] or not names_a_task(name))) or (
-            # "Final grade | 100%"
-            len(tasks) > 1 and value == sums[-1] and sums[-1] >= 100 and role_of(name) is Role.VALUE
+            sums_up and (role_of(name) is Role.VALUE or (row is rows[-1] and not names_a_task(name)))
         ):
             total = value
+            # Rows between two totals of 100 regroup the same weights, as "In term" and "Final".
+            if sums and value == sums[-1] == amount(rows[-1]) == 100 and not names_a_task(name):
+                break
         else:
             tasks.append(row)
     return tasks, total

@@ -32,7 +32,8 @@ COURSEWORK = _words(
     ^final$ ^labs$ (?:research|response)_paper programming_project
     devoir partiel intra travaux controle_continu parcial* tarea participacion asistencia prova participacao
     hausarbeit hausaufgabe* referat tentamen toets opdracht* odev* vize kolokwium egzamin*
-    zkouska uts uas ujian tugas kuis kehadiran экзамен* зачет* контрольн* домашн* коллоквиум*""",
+    zkouska (?:giua|cuoi)_k[yi] chuyen_can inlamning* \\w*tenta eksamen tentti
+    uts uas ujian tugas kuis kehadiran экзамен* зачет* контрольн* домашн* коллоквиум*""",
     "klausur prufung sinav "
     "考试 考試 作业 作業 期末 期中 测验 測驗 出席 試験 レポート 課題 시험 과제 고사 출석",
 )
@@ -43,7 +44,8 @@ TASK = _words(
     critique debate memo blog oral recitation worksheet engagement writing deliverable activit* submission
     bibliography survey seminar projet travail rapport expose tp trabajo* practica* proyecto prueba informe
     exposicion trabalho* projeto teste progetto relazione projekt* ubung* vortrag verslag
-    write_up proje лабораторн*""",
+    write_up professionalism preparation studio forum sprint check_point (?:mp|pa|ps)\\d\\d?
+    proje лабораторн*""",
     "报告 報告 实验 平时 平時 テスト 発表 발표",
 )
 # Names from rubrics, workloads and penalties.
@@ -70,10 +72,13 @@ BONUS = _words("bonus extra_credit optional additional")
 
 ABOUT_ASSESSMENT = _words(
     """assess* grading grade graded evaluat* evaluacion* avaliac* valutazione marking course_work
-    course_requirement bewertung* benotung beoordeling toetsing degerlendirme penilaian calificacion*""",
+    course_requirement bewertung* benotung beoordeling toetsing degerlendirme penilaian calificacion*
+    đanh_gia""",
     "prufung leistungsnachweis 考核 成绩 成績 评分 評量 評価 평가 оцен",
 )
-ABOUT_UNIT = _words("syllab* outline course unit_guide handbook cours curso lehrveranstaltung")
+ABOUT_UNIT = _words(
+    r"syllab* outline course unit_guide handbook cours curso lehrveranstaltung ^grading(?=\s[-–—|·])"
+)
 ABOUT_RUBRIC = _words("rubric* criteri* critere kriteri* marking_guide bareme")
 ABOUT_RESIT = _words("re_assessment re_sit referral repeat")
 ABOUT_OTHER = _words("workload penalt* late statistics gradebook example (?:your|my)_(?:grade|mark|result)")
@@ -81,6 +86,7 @@ ABOUT_ONE_TASK = re.compile(
     r"\b(?:assignment|homework|hw|lab|project|problem set|milestone|exam|quiz) ?#?\d\d?\b"
     r"|\b(?:final|term|course) (?:project|paper)\b"
 )
+ATTAINED = _words("^earned ^(?:your|my)_(?:mark|score|grade)$ (?:mark|score|point)s?_(?:obtained|achieved)")
 POINTS = _words("point pt mark punkt* punto ponto punti puntaje poin балл*", "分值 配点")
 
 
@@ -113,7 +119,8 @@ _ROLES = (
         Role.OTHER,
         _words(
             """workload ects credit_(?:point|value|weight*) feedback late each per(?!_(?:cent|category))
-            earned obtained achieved received mean median average avg penalt* deduct*"""
+            earned obtained achieved received mean median (?<!final\\s)(?<!course\\s)average avg
+            penalt* deduct*"""
         ),
     ),
     (
@@ -121,7 +128,7 @@ _ROLES = (
         _words(
             f"""weigh* worth contribution {_OF_GRADE}(?:final|course|total|overall|grade|mark|module|unit)
             of_(?:final|course|total|overall)_(?:grade|mark) grade_percent* pondera* poids peso gewicht*
-            weging vikt vekt waga vaha bobot agirlik* katki* вес""",
+            trong_so weging vikt vekt waga vaha bobot agirlik* katki* вес""",
             "权重 權重 比重 比例 占比 配分 割合 비율 비중",
         ),
     ),
@@ -147,14 +154,18 @@ _ROLES = (
             f"%|{POINTS.pattern}|"
             + _words(
                 """percent* pct value grade score total share proportion credit pourcentage valeur porcent*
-                valor prozent anteil yuzde* persen*""",
+                ^max(?:imum)?$ valor prozent anteil andel yuzde* persen*""",
                 "百分比",
             ).pattern
         ),
     ),
     (
         Role.DATE,
-        _words("date when week timing schedule datum termin fecha data semaine semana tarih", "日期"),
+        _words(
+            """date when week timing schedule datum termin fecha data semaine semana tarih
+            cuando quando quand wann""",
+            "日期",
+        ),
     ),
     (Role.TYPE, _words("type category kind form format mode method tipo art")),
     (Role.DESCRIPTION, _words("description detail descripcion descricao beschreibung")),

@@ -7,6 +7,8 @@ _NUMBER = r"(?<![\d.,])(?:\d{1,4}(?:[.,]\d{1,4})?|\.\d{1,4})(?!\d)"
 _PERCENT = re.compile(rf"({_NUMBER}) ?%")
 _PERCENT_WORD = re.compile(r"per ?cent\b|pct\b|prozent\b|por ?ciento\b|pour ?cent\b|procent\b")
 _SIGN_FIRST = re.compile(rf"^% ?({_NUMBER})")  # Turkish
+_ECHO = re.compile(r"^([\d.,]+ ?%) \1$")  # A number, and a bar with the same label.
+_TEX = re.compile(r"\\[()]|\\(?=%)")  # What MathJax would have hidden.
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]?")
 _EACH = re.compile(r"\b(?:each|ea|per|apiece|chacune?|cada|c/u|je|jeweils|ciascuno)\b|@")
 _UNCLEAR = re.compile(
@@ -47,8 +49,10 @@ def read_percent(weighting: str) -> float | None:
 
 
 def read_points(weighting: str) -> float | None:
-    """Return the number in "150", "150 pts" or "3 x 50 = 150"."""
+    """Return the number in "150", "150 pts", "3 x 50 pts" or "3 x 50 = 150"."""
     text = _BRACKETS.sub("", _normalise(weighting)).strip()
+    if times := re.fullmatch(r"(\d\d?) ?[x×@] ?(\d{1,4}) ?(?:points|pts|marks)(?: each)?", text):
+        return float(int(times[1]) * int(times[2]))
     match = _POINTS.fullmatch(re.sub(r"\b([1-9]),(\d{3})\b", r"\1\2", text))
     return _number(match[1]) if match else None
 
@@ -66,8 +70,9 @@ def tidy(value: float) -> float:
 
 
 def _normalise(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text[:200].replace("½", ".5")).lower().split())
-    return _SIGN_FIRST.sub(r"\1%", _PERCENT_WORD.sub("%", text))
+    text = _TEX.sub("", text[:200])
+    text = " ".join(unicodedata.normalize("NFKC", text.replace("½", ".5")).lower().split())
+    return _SIGN_FIRST.sub(r"\1%", _PERCENT_WORD.sub("%", _ECHO.sub(r"\1", text)))
 
 
 def _brackets(text: str) -> list[str]:

@@ -1,13 +1,17 @@
 """`crawler`: the `scrapy` command with this project's settings, from any folder."""
 
 import os
+import sys
 
 
 def main() -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "crawler_project.settings"
-    from scrapy.cmdline import execute
+    try:
+        from scrapy.cmdline import execute
 
-    execute()
+        execute()
+    except KeyboardInterrupt:  # Before a crawl has begun to handle it
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,17 @@
 """Checks of single argument values. Each raises ValueError with the fix, and never repeats a secret."""
 
+import io
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
 from crawler_project.parsing.seeds import read_seeds, seed_url
+from crawler_project.seed_list import SeedList
+
+_SEEDS_BLOCK = 1024 * 1024
 
 
 def regex(pattern: str | re.Pattern[str]) -> re.Pattern[str] | None:
@@ -85,19 +90,29 @@ def seed(value: str | None) -> str | None:
     return seed_url(value)
 
 
-def seeds(value: str | list[str] | tuple[str, ...]) -> tuple[str, ...]:
+def seeds(value: str | list[str] | tuple[str, ...]) -> SeedList:
     if not isinstance(value, str):
-        return tuple(map(seed_url, value))
+        return SeedList(map(seed_url, value))
     if os.path.exists(value) and not Path(value).is_dir():  # noqa: PTH110
         try:
-            found = read_seeds(html_to_unicode(None, Path(value).read_bytes())[1])
+            found = SeedList(_seeds_in(Path(value)))
         except (OSError, ValueError) as error:
             raise ValueError(f"{value}: {error}") from None
         if not found:
             raise ValueError(f"{value} holds no URL")
-        return tuple(found)
+        return found
     if value.startswith(("/", ".", "~")) or re.fullmatch(
         r"[^:\s]*\.(txt|csv|tsv|list|lst)", value, re.IGNORECASE
     ):
         raise ValueError(f"there is no file {value}")
-    return tuple(dict.fromkeys(map(seed_url, value.split())))
+    return SeedList(dict.fromkeys(map(seed_url, value.split())))
+
+
+def _seeds_in(path: Path) -> Iterator[str]:
+    with path.open("rb", buffering=_SEEDS_BLOCK) as file:
+        assert isinstance(file, io.BufferedReader)
+        text = io.TextIOWrapper(file, html_to_unicode(None, file.peek())[0], "replace")
+        lines_before = 0
+        while lines := text.readlines(_SEEDS_BLOCK):
+            yield from read_seeds("".join(lines), lines_before)
+            lines_before += len(lines)

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -12,13 +12,16 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationError,
     model_validator,
 )
 from scrapy.settings import BaseSettings
 
 from crawler_project import argument_values as values
+from crawler_project.program import PROGRAM
 from crawler_project.refusal import WrongArguments
+from crawler_project.seed_list import SeedList
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ class SettingArguments(BaseModel):
         )
         if close := difflib.get_close_matches(word, cls.model_fields, n=1):
             return f"{name}: no such argument. Did you mean {cls.spelling(close[0])}?"
-        return f"{name}: no such argument. `scrapy describe SPIDER` lists them."
+        return f"{name}: no such argument. `{PROGRAM} describe SPIDER` lists them."
 
     def apply(self, settings: BaseSettings) -> None:
         """Set the settings that the given arguments name."""
@@ -168,8 +171,8 @@ class Arguments(SettingArguments):
     seed: Annotated[Secret | None, AfterValidator(values.seed)] = Field(
         None, description="Where to start: a URL (example.com means https), or a saved HTML file or folder"
     )
-    seeds: Annotated[tuple[str, ...], BeforeValidator(values.seeds)] = Field(
-        (), description="A text file with one URL a line, or URLs separated by white space"
+    seeds: Annotated[SeedList | None, PlainValidator(values.seeds)] = Field(
+        None, description="A text file with one URL a line, or URLs separated by white space"
     )
     header: Annotated[
         dict[
@@ -197,14 +200,15 @@ class Arguments(SettingArguments):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if not self.all_seeds():
+        if not any(self.all_seeds()):
             raise ValueError("seed: say where to start, as in -a seed=https://example.com/")
         if bool(self.login) != bool(self.form):
             raise ValueError("login and form.NAME go together, as in -a login=URL -a form.username=ada")
         return self
 
-    def all_seeds(self) -> list[str]:
-        return [*filter(None, [self.seed]), *self.seeds] or [*filter(None, [self.default_seed])]
+    def all_seeds(self) -> Iterator[str]:
+        yield from filter(None, [self.seed or (None if self.seeds else self.default_seed)])
+        yield from self.seeds or ()
 
 
 class RuleArguments(Arguments):

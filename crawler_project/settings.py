@@ -68,7 +68,19 @@ SCHEDULER = "crawler_project.job.scheduler.JobScheduler"
 DOWNLOADER = "crawler_project.politeness.downloader.PacedDownloader"
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is retried.
 
-DOWNLOADER_MIDDLEWARES = {
+
+def _without(components: dict[str, int], names: str) -> dict[str, int]:
+    """Scrapy would import a component even to set it to None, and some are slow to import."""
+    return {path: order for path, order in components.items() if path.rpartition(".")[2] not in names.split()}
+
+
+# Ours take the place of stock components in the base lists, which a spider's custom_settings add to.
+DOWNLOADER_MIDDLEWARES_BASE = _without(
+    default_settings.DOWNLOADER_MIDDLEWARES_BASE,
+    "OffsiteMiddleware RobotsTxtMiddleware HttpAuthMiddleware DownloadTimeoutMiddleware "
+    "DefaultHeadersMiddleware UserAgentMiddleware RetryMiddleware HttpCompressionMiddleware "
+    "RedirectMiddleware CookiesMiddleware HttpProxyMiddleware DownloaderStats",
+) | {
     "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
     "crawler_project.politeness.robots.RobotsMiddleware": 100,
     "crawler_project.second_core.middleware.SecondCoreMiddleware": 150,
@@ -80,12 +92,16 @@ DOWNLOADER_MIDDLEWARES = {
     "crawler_project.access.cookies.LazyCookiesMiddleware": 700,
     "crawler_project.access.proxy.ProxyMiddleware": 750,
 }
-SPIDER_MIDDLEWARES = {
-    "crawler_project.politeness.requests.FollowMiddleware": 900,
-}
-EXTENSIONS = {
-    "crawler_project.politeness.scope.Admission": 100,
+SPIDER_MIDDLEWARES_BASE = _without(
+    default_settings.SPIDER_MIDDLEWARES_BASE, "StartSpiderMiddleware UrlLengthMiddleware DepthMiddleware"
+) | {"crawler_project.politeness.requests.FollowMiddleware": 900}
+EXTENSIONS_BASE = _without(
+    # The telnet console and remote control open a port that runs Python.
+    default_settings.EXTENSIONS_BASE,
+    "CoreStats FeedExporter LogStats TelnetConsole RemoteControl",
+) | {
     "crawler_project.job.rows.RowRecorder": 0,
+    "crawler_project.politeness.scope.Admission": 100,
     "crawler_project.access.login.Login": 100,
     "crawler_project.output.feeds.JobFeeds": 200,
     "crawler_project.output.feeds.OtherFeeds": 200,
@@ -93,41 +109,3 @@ EXTENSIONS = {
     "crawler_project.spreading.lease.Lease": 800,
     "crawler_project.output.console.CrawlConsole": 900,
 }
-
-
-def _without(components: dict[str, int], *names: str) -> dict[str, int]:
-    """Scrapy would import a component even to set it to None, and some are slow to import."""
-    return {path: order for path, order in components.items() if path.rpartition(".")[2] not in names}
-
-
-# The stock components that ours extend or replace
-DOWNLOADER_MIDDLEWARES_BASE = _without(
-    default_settings.DOWNLOADER_MIDDLEWARES_BASE,
-    "OffsiteMiddleware",
-    "RobotsTxtMiddleware",
-    "HttpAuthMiddleware",
-    "DownloadTimeoutMiddleware",
-    "DefaultHeadersMiddleware",
-    "UserAgentMiddleware",
-    "RetryMiddleware",
-    "HttpCompressionMiddleware",
-    "RedirectMiddleware",
-    "CookiesMiddleware",
-    "HttpProxyMiddleware",
-    "DownloaderStats",
-)
-SPIDER_MIDDLEWARES_BASE = _without(
-    default_settings.SPIDER_MIDDLEWARES_BASE,
-    "StartSpiderMiddleware",
-    "UrlLengthMiddleware",
-    "DepthMiddleware",
-)
-# The telnet console and remote control open a port that runs Python.
-EXTENSIONS_BASE = _without(
-    default_settings.EXTENSIONS_BASE,
-    "CoreStats",
-    "FeedExporter",
-    "LogStats",
-    "TelnetConsole",
-    "RemoteControl",
-)

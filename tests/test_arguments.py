@@ -44,12 +44,13 @@ def test_a_wrong_argument_is_named_with_its_fix(spider, given, message):
 
 
 def test_a_bare_host_means_https():
-    assert LinkSpider(**SEED).seeds == ["https://example.com/"]
+    assert list(LinkSpider(**SEED).seeds) == ["https://example.com/"]
 
 
-def test_a_bad_line_in_a_seeds_file_is_reported_with_its_number(tmp_path):
-    (tmp_path / "seeds").write_text("example.com\n\nnot a url\n")
-    with pytest.raises(WrongArguments, match="line 3"):
+@pytest.mark.parametrize("good", [1, 30_000])
+def test_a_bad_line_in_a_seeds_file_is_reported_with_its_number(tmp_path, good):
+    (tmp_path / "seeds").write_text("https://example.com/a-page-with-a-long-name\n" * good + "\nnot a url\n")
+    with pytest.raises(WrongArguments, match=f"line {good + 2} "):
         LinkSpider(seeds=str(tmp_path / "seeds"))
 
 

@@ -36,8 +36,8 @@ class Login:
         return cls(crawler)
 
     async def _spider_opened(self, spider: Any) -> None:
-        seeds = [seed for seed in spider.seeds if site_of(seed) == site_of(self._url)] or spider.seeds
-        self._seed: str = seeds[0]
+        on_site = (seed for seed in spider.seeds if site_of(seed) == site_of(self._url))
+        self._seed: str = next(on_site, spider.seeds.first)
         try:
             await self._log_in()
         except Refusal as refusal:

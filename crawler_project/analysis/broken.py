@@ -28,7 +28,7 @@ def failures(graph: LinkGraph) -> list[Failure]:
     ):
         # A page that came and then failed did so in the spider's code. A sitemap was unreadable.
         came = kind != "sitemap" and 200 <= (status or 0) < 300
-        excused = came or status == 429 or error.startswith(_ROBOTS_ANSWERED)
+        excused = came or status == 429 or error.startswith((*_ROBOTS_ANSWERED, "could not be rendered"))
         found.append(
             Failure(url_id, url, status, error.removeprefix(_ROBOTS_UNREAD * (not excused)), not excused)
         )

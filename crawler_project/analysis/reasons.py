@@ -17,5 +17,6 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
     Reason.PRIVATE: ("A public site pointed to a private address.", "Give it as a seed if you trust it."),
     Reason.LOGOUT: ("It would end the login session.", ""),
     Reason.OLD: ("Its sitemap entry is older than asked for.", "See -a since=."),
+    Reason.NOT_CHECKED: ("Its site asked for a long wait.", "Raise -s MAX_WAIT=."),
     Reason.MISSING: ("No page has this ID.", ""),
 }

@@ -58,6 +58,9 @@ class Command(crawl.Command):
         crawler = process.create_crawler(
             load_spider(process.spider_loader, spider) if isinstance(spider, str) else spider
         )
+        # Add-ons have no base list, so a spider's own would push the job out.
+        addons = process.settings.getdict("ADDONS") | crawler.settings.getdict("ADDONS")
+        crawler.settings.set("ADDONS", addons, "cmdline")
         if not hasattr(crawler.spidercls, "Arguments"):
             _apply_to_plain_spider(crawler, arguments)
         task: Any = process.crawl(crawler, **arguments)

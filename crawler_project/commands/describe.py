@@ -10,6 +10,7 @@ from crawler_project.arguments import SettingArguments
 from crawler_project.command import ProjectCommand
 from crawler_project.commands.crawl import load_spider
 from crawler_project.output.printing import print_lines
+from crawler_project.program import PROGRAM
 
 
 class Command(ProjectCommand):
@@ -36,7 +37,7 @@ def _description(spider: type[Spider]) -> Iterator[str]:
     yield from (
         _headline(spider),
         "",
-        f"  scrapy crawl {spider.name} {example}",
+        f"  {PROGRAM} crawl {spider.name} {example}",
         "",
         "Arguments (-a name=value):",
     )

@@ -90,6 +90,8 @@ class Frontier:
         if old is None:
             return self._write(None, key, url, lead, *self._verdict(url, lead))
         url_id, old_kind, old_depth, state, old_reason, status = old
+        if old_kind == Kind.SITEMAP and lead.kind is Kind.PAGE and status == 200 and state != State.DONE:
+            return self._write(url_id, key, url, lead, *self._verdict(url, lead))  # It was no sitemap.
         if state == State.SKIPPED and old_reason not in _FINAL_REASONS:
             kind, reason = self._verdict(url, lead)
             if status is None or kind is Kind.ASSET:

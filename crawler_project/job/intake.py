@@ -2,8 +2,10 @@
 
 from collections import deque
 
+import orjson
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.spiders import CrawlSpider
 
 from crawler_project.job import stored_requests
 from crawler_project.job.frontier import Lead
@@ -37,17 +39,36 @@ class Intake:
             key += self._repeat_mark(key, parent)
         if parent:
             lead.seed, lead.referrer = parent.seed, parent.id
+        if parent and parent.kind is Kind.SITEMAP:
+            lead.depth = parent.depth
+        if stored_requests.callback_name(request) == "_parse_sitemap":  # A stock SitemapSpider's
+            lead.kind = Kind.SITEMAP
         url_id, wanted = self._add(request, url, lead, key)
+        if not wanted and self._is_seed_of_other_callback(url_id, request):
+            url_id, wanted = self._add(request, url, lead, f"{key} {stored_requests.callback_name(request)}")
         if parent:
             (parent.nofollow_links if lead.objection else parent.links)[url_id] = None
         return wanted
+
+    def _is_seed_of_other_callback(self, url_id: int, request: Request) -> bool:
+        """A link back to a seed is no duplicate if it brings the page to a callback that has not had it."""
+        spider = self._crawler.spider
+        # Then the seed's page has been dealt with on purpose.
+        if (
+            isinstance(spider, CrawlSpider)
+            and type(spider).parse_start_url is not CrawlSpider.parse_start_url
+        ):
+            return False
+        data = self._job.store.value("SELECT data FROM urls WHERE id = ? AND referrer IS NULL", (url_id,))
+        seed = data and orjson.loads(data).get("request")
+        return bool(seed) and seed.get("callback", "parse") != stored_requests.callback_name(request)
 
     def redirect(self, visit: Visit, request: Request) -> None:
         """Settle `visit` as a redirect, and queue its target like a link that costs no click."""
         url = address(request)
         lead = Lead(visit.kind, visit.depth, visit.seed, visit.referrer, 1_000, visit.hops + 1, visit.data)
         key = self._key(request, url)
-        if visit.data and "request" in visit.data:
+        if visit.is_own_request:
             lead = self._lead(request, lead)
             if request.dont_filter:
                 # Keep the mark that exempts the source from the duplicate check.
@@ -87,7 +108,7 @@ class Intake:
         url_id, wanted = frontier.add(url, lead, key)
         if wanted and lead.held:
             site = self._job.sites[site_of(url)]
-            visit = Visit(url_id, url, site.name, Kind.PAGE, lead.seed or url_id, lead.depth, lead.referrer)
+            visit = Visit(url_id, url, site.name, lead.kind, lead.seed or url_id, lead.depth, lead.referrer)
             visit.hops, visit.data, visit.held, visit.request = lead.hops, lead.data, True, request
             visit.replay = self._job.store.value("SELECT replay FROM urls WHERE id = ?", (url_id,))
             frontier.visits[url_id] = visit

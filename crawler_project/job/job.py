@@ -154,6 +154,11 @@ class Job:
         self._timer = asyncio.get_event_loop().call_later(_COMMIT_SECONDS, self._tick)
         self.checkpoint()
 
+    def wake_engine(self) -> None:
+        # The engine offers no public way to make it ask for requests before its five-second heartbeat.
+        if slot := self._crawler.engine._slot:
+            slot.nextcall.schedule()
+
     def checkpoint_if_due(self) -> None:
         if self.ledger.done >= self._committed_pages + _COMMIT_PAGES:
             self.checkpoint()
@@ -193,11 +198,10 @@ class Job:
         if reason == "shutdown":
             self.problems["The crawl was interrupted."] = None
         with self.guarded():
-            waiting = "SELECT 1 FROM urls WHERE site = ? AND state = 'queued'"
             parked = [
                 site
                 for site in self.sites.values()
-                if site.parked and (site.held or self.store.value(waiting, (site.name,)))
+                if site.parked and reopening.still_waits(self.store, site)
             ]
             self.problems |= dict.fromkeys(f"{site.name} {site.parked}." for site in parked)
             paused = reason in ("shutdown", "start_error") or reason.startswith(("closespider_", "memusage_"))
@@ -205,7 +209,7 @@ class Job:
             if finished:
                 for hook in self.on_finishing:
                     hook()
-                reopening.write_off(self.store, self.limits)
+                reopening.write_off(self.store, self.limits, resumed=self.resumed)
             self.store.commit()
             for output in self.outputs:
                 with self.guarded():

@@ -46,8 +46,9 @@ class Ledger:
             "SELECT site, sum(kind = 'page' AND state = 'done'), sum(kind = 'page' AND state = 'failed'),"
             " sum(state = 'queued') FROM urls WHERE state != 'skipped' GROUP BY site"
         ):
-            site = self._sites[name]
-            site.pages, site.has_answered = done + failed, done > 0
+            if done or failed:
+                site = self._sites[name]
+                site.pages, site.has_answered = done + failed, done > 0
             self.done += done
             self.failed += failed
             self._frontier.waiting += queued
@@ -92,8 +93,9 @@ class Ledger:
 
     def _open_visit(self, visit: Visit, site: Site) -> Visit:
         if visit.kind is Kind.PAGE:
-            self._open[visit.id] = visit.depth
-            site.open_depths[visit.depth] = site.open_depths.get(visit.depth, 0) + 1
+            # A replay may be a login, so all else waits for it.
+            depth = self._open[visit.id] = -2 if visit.replay else visit.depth
+            site.open_depths[depth] = site.open_depths.get(depth, 0) + 1
             site.pages += 1
         return visit
 

@@ -1,6 +1,8 @@
 """What becomes of a job's queue between one run and the next."""
 
 from crawler_project.job.limits import Limits
+from crawler_project.job.sites import Site
+from crawler_project.job.states import Reason
 from crawler_project.job.store import Store
 
 _UNSTORED = """data = '{"request":null}'"""
@@ -33,6 +35,7 @@ def reopen(store: Store, limits: Limits) -> None:
         " WHERE state = 'queued' AND kind = 'page' AND depth > ?",
         (limits.depth,),
     )
+    _replay_forms(store)
     # A request that waited in memory is gone. Fetch the page or redirect that made it, to make it again.
     while store.execute(
         f"UPDATE urls SET state = iif({_UNSTORED}, 'held', 'queued'), replay = 1"
@@ -43,8 +46,47 @@ def reopen(store: Store, limits: Limits) -> None:
         pass
 
 
-def write_off(store: Store, limits: Limits) -> None:
+def _replay_forms(store: Store) -> None:
+    """A form that was submitted on the way to what still waits may have been a login: submit it again."""
+    forms = {
+        url_id
+        for (url_id,) in store.execute(f"SELECT id FROM urls WHERE {_UNSTORED} AND key NOT LIKE '%://%'")
+    }
+    if not forms:
+        return
+    sources = dict(store.execute("SELECT target, id FROM urls WHERE target"))
+    ahead = [url_id for (url_id,) in store.execute("SELECT id FROM urls WHERE state IN ('queued', 'held')")]
+    seen = set(ahead)
+    for url_id in ahead:
+        for before in sources.get(url_id), store.value("SELECT referrer FROM urls WHERE id = ?", (url_id,)):
+            if before and before not in seen:
+                seen.add(before)
+                ahead.append(before)
+                if before in forms:
+                    store.execute("UPDATE urls SET state = 'held', replay = 1 WHERE id = ?", (before,))
+
+
+def still_waits(store: Store, site: Site) -> bool:
+    """Is there work left for a parked site? A link to a site that wants no requests is not worth a run."""
+    queued = "site = ? AND state = 'queued'"
+    if site.is_busy:
+        store.execute(
+            f"UPDATE urls SET state = 'skipped', reason = ? WHERE {queued} AND kind = 'check'",
+            (Reason.NOT_CHECKED, site.name),
+        )
+    return bool(site.held or store.value(f"SELECT 1 FROM urls WHERE {queued}", (site.name,)))
+
+
+def write_off(store: Store, limits: Limits, *, resumed: bool) -> None:
     """Name the reason for whatever still waits when a crawl has finished."""
+    if not (limits.has_budget or resumed):
+        return
+    # A request that was done once need not have come up again: a form's token is new each time.
+    store.execute("UPDATE urls SET state = iif(target, 'redirected', 'done') WHERE state = 'held' AND replay")
     if limits.has_budget:
-        for state in ("queued", "held"):
-            store.execute(f"UPDATE urls SET state = 'skipped', reason = 'budget' WHERE state = '{state}'")
+        store.execute(
+            "UPDATE urls SET state = 'skipped', reason = 'budget' WHERE state IN ('queued', 'held')"
+        )
+    store.execute(
+        "UPDATE urls SET state = 'failed', error = 'on resume, no page led to it' WHERE state = 'held'"
+    )

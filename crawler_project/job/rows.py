@@ -75,13 +75,14 @@ class RowRecorder(CoreStats):
             self._job.ledger.add_row(row)
 
     def _code_failed(self, failure: Failure, response: Any) -> None:
-        if self._job.store.error:
+        visit = self._visit(response)
+        if self._job.store.error or (visit and visit.abandoned):
             return
         assert failure.value
         frames = traceback.extract_tb(failure.value.__traceback__)
         place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
         error = f"{type(failure.value).__name__}: {failure.value}{place}"
-        if visit := self._visit(response):
+        if visit:
             visit.error, visit.passing = error, True
         if not any(problem.startswith("The spider's code") for problem in self._job.problems):
             where = f" on {visit.url}" if visit else ""

@@ -18,6 +18,10 @@ from crawler_project.job.sites import Site
 from crawler_project.job.states import Reason
 from crawler_project.job.visit import SKIP, Visit
 
+#: A crawl of more sites than this takes the rest from the store as these are done.
+_SITES_IN_LINE = 10_000
+_NEXT_SITE = "SELECT site FROM urls WHERE state = 'queued' AND site >= ? ORDER BY site LIMIT 1"
+
 
 class JobScheduler(BaseScheduler):
     supports_skip_dupefilter_once = True
@@ -32,6 +36,8 @@ class JobScheduler(BaseScheduler):
         self._sent: dict[Request, Visit] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = 0.0
+        #: Sites from this name on may have work and no place in line.
+        self._rest_from: str | None = ""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -41,8 +47,6 @@ class JobScheduler(BaseScheduler):
         self._spider = spider
         self._job.frontier.on_queued = self._on_queued
         self._job.start()
-        for name in list(self._job.sites):
-            self._on_queued(name)
 
     def close(self, reason: str) -> None:
         if self._timer:
@@ -52,7 +56,7 @@ class JobScheduler(BaseScheduler):
         self._job.finish(reason)
 
     def has_pending_requests(self) -> bool:
-        return bool(self._line or self._sent)
+        return bool(self._line or self._sent) or self._has_more_sites()
 
     def enqueue_request(self, request: Request) -> bool:
         job = self._job
@@ -75,10 +79,24 @@ class JobScheduler(BaseScheduler):
     def next_request(self) -> Request | None:
         try:
             self._settle_finished()
+            self._line_up_more_sites()
             return self._next_due()
         except sqlite3.DatabaseError:
             self._job.checkpoint()  # It stops the crawl and says why.
             return None
+
+    def _has_more_sites(self) -> bool:
+        return self._rest_from is not None and not self._job.ledger.budget_taken
+
+    def _line_up_more_sites(self) -> None:
+        while self._rest_from is not None and len(self._line) < _SITES_IN_LINE:
+            # With the budget taken, only assets are left to fetch, and few sites have those.
+            if self._job.ledger.budget_taken and len(self._job.sites) > _SITES_IN_LINE:
+                return
+            name = self._job.store.value(_NEXT_SITE, (self._rest_from,))
+            self._rest_from = None if name is None else name + "\1"
+            if name is not None:
+                self._line_up(self._job.sites[name], eager=True)
 
     def _next_due(self) -> Request | None:
         now = monotonic()
@@ -95,6 +113,8 @@ class JobScheduler(BaseScheduler):
                 return self._send(visit, site)
         if self._line:
             self._wake_engine_at(self._line[0][0])
+        elif self._has_more_sites():
+            self._wake_engine_at(now)
         return None
 
     def _send(self, visit: Visit, site: Site) -> Request:
@@ -142,8 +162,9 @@ class JobScheduler(BaseScheduler):
             self._job.ledger.settle(visit)
 
     def _on_queued(self, name: str) -> None:
-        site = self._job.sites[name]
-        if not site.in_line:
+        if len(self._line) >= _SITES_IN_LINE and name not in self._job.sites:
+            self._rest_from = name if self._rest_from is None else min(name, self._rest_from)
+        elif not (site := self._job.sites[name]).in_line:
             self._line_up(site, eager=True)
             self._wake_engine_at(0)
 
@@ -166,6 +187,4 @@ class JobScheduler(BaseScheduler):
 
     def _wake_engine(self) -> None:
         self._timer = None
-        # The engine offers no public way to make it ask again before its five-second heartbeat.
-        if slot := self._crawler.engine._slot:
-            slot.nextcall.schedule()
+        self._job.wake_engine()

@@ -27,6 +27,8 @@ class Site:
     not_before: float = float("-inf")
     #: Why the site gets no more requests in this run. What is queued for it stays queued.
     parked: str | None = None
+    #: It is parked at its own request, and not for being out of reach.
+    is_busy: bool = False
     #: Pages done, failed or under way: what the budget counts.
     pages: int = 0
     #: Whether it has given a page in any run of this job.
@@ -90,6 +92,7 @@ class Sites(dict[str, Site]):
         site.not_before = max(site.not_before, time.monotonic() + seconds)
         self.save(site)
         if seconds > self._max_wait:
+            site.is_busy = True
             until = datetime.fromtimestamp(time.time() + seconds).astimezone()
             site.parked = f"{cause} until {until:%Y-%m-%d %H:%M:%S %Z}"
 
@@ -97,4 +100,5 @@ class Sites(dict[str, Site]):
         site.crawl_delay = max(site.crawl_delay, seconds)
         self.save(site)
         if seconds > self._max_wait:
+            site.is_busy = True
             site.parked = f"asks for {seconds:g} s between requests; allow that with -s MAX_WAIT={seconds:g}"

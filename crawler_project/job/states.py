@@ -39,6 +39,7 @@ class Reason(StrEnum):
     PRIVATE = "private address"
     LOGOUT = "logout"
     OLD = "older than since"
+    NOT_CHECKED = "not checked"
     MISSING = "missing ID"
 
 

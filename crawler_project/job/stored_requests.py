@@ -51,15 +51,16 @@ def from_json(stored: dict[str, Any], spider: Spider) -> Request:
     return request_from_dict(stored, spider=spider)
 
 
+def callback_name(request: Request) -> str:
+    return getattr(request.callback, "__name__", "parse")
+
+
 def distinction(request: Request) -> str:
     """What tells this start request from another to the same URL; empty for a bare one."""
     meta = {key: value for key, value in request.meta.items() if key not in _ENGINE_META}
-    callback = getattr(request.callback, "__name__", "parse")
-    if not meta and not request.cb_kwargs and callback == "parse":
+    if not meta and not request.cb_kwargs:
         return ""
-    described = orjson.dumps(
-        [meta, request.cb_kwargs, callback], default=_type_name, option=orjson.OPT_NON_STR_KEYS
-    )
+    described = orjson.dumps([meta, request.cb_kwargs], default=_type_name, option=orjson.OPT_NON_STR_KEYS)
     return " " + hashlib.sha256(described).hexdigest()[:16]
 
 

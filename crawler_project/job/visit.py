@@ -40,6 +40,8 @@ class Visit:
     #: The failure may pass, so the next run tries again.
     passing: bool = False
     reason: Reason | None = None
+    #: The run ended before all that its callback or pipelines asked for had come.
+    abandoned: bool = False
     #: The ID of the URL that this one redirects to.
     target: int | None = None
     #: The target had been reached some other way already.
@@ -57,12 +59,18 @@ class Visit:
 
     @property
     def state(self) -> State:
-        if self.target is not None:
+        if self.abandoned or not (self.target or self.reason or self.error or self.status):
+            return State.HELD if self.held else State.QUEUED
+        if self.target:
             return State.REDIRECTED
         if self.reason:
             return State.SKIPPED
-        if self.error or ((self.status or 0) >= 300 and self.status != 304):
-            return State.FAILED
-        if self.status:
-            return State.DONE
-        return State.HELD if self.held else State.QUEUED
+        # A spider's own callback may want a redirect as it is.
+        is_taken = self.status == 304 or (self.rows and self.is_own_request)
+        is_good = self.status and self.status < (400 if is_taken else 300)
+        return State.DONE if is_good and not self.error else State.FAILED
+
+    @property
+    def is_own_request(self) -> bool:
+        """Did a spider build the request itself, and not just name the URL?"""
+        return bool(self.data and "request" in self.data)

@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler_project.job.job import Job
 from crawler_project.job.states import Reason
+from crawler_project.program import PROGRAM
 
 _FAILURES_SHOWN = 5
 _SITE_PROBLEMS_SHOWN = 8
@@ -44,6 +45,10 @@ def shortfall(job: Job, spider: Any) -> list[str]:
         "SELECT url, coalesce(error, reason, 'HTTP ' || status) FROM urls"
         " WHERE state IN ('failed', 'skipped') ORDER BY reason IS NOT NULL, id LIMIT 1"
     ).fetchone()
+    if hasattr(spider, "start_requests") and not job.store.value("SELECT 1 FROM urls"):
+        return [
+            "The spider made no request. Scrapy no longer calls start_requests(): write `async def start()`."
+        ]
     if lost is None or lost[1] == Reason.OLD:
         return [own] if own else []
     url, cause = lost
@@ -89,7 +94,7 @@ def summarise(job: Job, spider: Any, seconds: float, outputs: list[str]) -> Summ
             )
     facts.append(("Rows", f"{rows:,}"))
     if skipped:
-        facts.append(("Skipped", ", ".join(f"{number:,} {reason}" for reason, number in skipped.items())))
+        facts.append(("Skipped", skip_counts(skipped)))
     if ledger.done:
         facts += _labelled("Failed", list(_failures(job, total("failed") + skipped.get(Reason.TOO_LARGE, 0))))
     facts += [*_labelled("Output", outputs), ("Job", _short(job.folder))]
@@ -125,21 +130,29 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
     if not job.finished:
         yield "Nothing is lost: run the same command again to resume."
         return
-    if deep := skipped.get(Reason.DEPTH):
-        yield (
-            f"The depth limit of {job.limits.depth:.0f} left out {count(deep, 'URL')}. "
-            "To go on, run the same command with a higher -a max_depth= (-1 is no limit)."
-        )
-    if over := skipped.get(Reason.BUDGET):
-        argument = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
-        yield (
-            f"The budget left out {count(over, 'URL')}. "
-            f"To go on, run the same command with a higher -a {argument}=."
-        )
+    budget = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
+    yield from limit_advice(skipped, job.limits.depth, budget)
     if job.ledger.done and job.ledger.rows and not outputs:
         yield "The rows are only in the job. Add -o rows.csv to get them in a file."
     if job.ledger.done and failures:
-        yield "To see which pages link to what failed: scrapy report --table broken"
+        yield f"To see which pages link to what failed: {PROGRAM} report --table broken"
+
+
+def skip_counts(skipped: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {reason}" for reason, number in skipped.items())
+
+
+def limit_advice(skipped: dict[str, int], depth: float, budget: str) -> Iterator[str]:
+    if deep := skipped.get(Reason.DEPTH):
+        yield (
+            f"The depth limit of {depth:.0f} left out {count(deep, 'URL')}. "
+            "To go on, run the same command with a higher -a max_depth= (-1 is no limit)."
+        )
+    if over := skipped.get(Reason.BUDGET):
+        yield (
+            f"The budget left out {count(over, 'URL')}. "
+            f"To go on, run the same command with a higher -a {budget}=."
+        )
 
 
 def _short(path: Path) -> str:

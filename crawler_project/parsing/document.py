@@ -19,6 +19,7 @@ LOGOUT = re.compile(
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
 _XHTML_EMPTY = re.compile(r"<(iframe|script|style|textarea|title)(\s[^<>]*|)/>")
+_SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
 _NOFOLLOW = "[rel~=nofollow i]"
 
 
@@ -78,8 +79,10 @@ class Document:
         return resolve_all(self.base, self._nofollow_hrefs, self.encoding)
 
     def embedded_files(self) -> list[str]:
-        nodes = self.tree.css("img[src], script[src], source[src], link[rel~=stylesheet i][href]")
-        hrefs = [node.attrs.sget("href" if node.tag == "link" else "src") for node in nodes]
+        hrefs = _hrefs(self.tree.css("link[rel~=stylesheet i], link[rel~=icon i]"))
+        for node in self.tree.css("audio, embed, img, script, source, track, video"):
+            hrefs += [node.attrs.sget("src"), node.attrs.sget("poster")]
+            hrefs += [candidate[1] for candidate in _SRCSET.finditer(node.attrs.sget("srcset"))]
         return resolve_all(self.base, filter(None, hrefs), self.encoding)
 
     def logout_links(self) -> list[str]:

@@ -39,21 +39,26 @@ def seed_url(text: str) -> str:
     return url.href.partition("#")[0]
 
 
-def read_seeds(text: str) -> list[str]:
-    """Return the distinct seeds in a list or a CSV export, or raise ValueError naming a line with none."""
+def read_seeds(text: str, lines_before: int = 0) -> list[str]:
+    """Return the distinct seeds in a list or a CSV export, or raise ValueError naming a line with none.
+
+    A long file can be read in parts: only the one with no `lines_before` may start with a heading.
+    """
     lines = [
         "" if line.lstrip().startswith("#") or not re.search(r"[^\s,;\"]", line) else line
         for line in re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     ]
     listed = {number: _listed_seeds(line) for number, line in enumerate(lines, 1) if line}
-    found = _table_seeds(lines, listed) or listed
+    found = listed if all(listed.values()) else _table_seeds(lines, listed) or listed
     seeds: list[str] = []
     for position, (number, urls) in enumerate(found.items()):
         line = lines[number - 1].strip()
         # A heading needs something under it, and a mistyped first URL is not a heading.
-        is_heading = position == 0 and len(found) > 1 and ":/" not in line and not _url(line.split()[0])
+        is_heading = (
+            position + lines_before == 0 and len(found) > 1 and ":/" not in line and not _url(line.split()[0])
+        )
         if not urls and not is_heading:
-            raise ValueError(f"line {number} is not a URL: {_masked(line)}")
+            raise ValueError(f"line {lines_before + number} is not a URL: {_masked(line)}")
         seeds += urls
     return list(dict.fromkeys(seeds))
 

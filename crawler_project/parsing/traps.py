@@ -8,7 +8,8 @@ _NOISE = re.compile(
           | (?:php|j|asp)sess(?:ion)?id\w* | cfid | cftoken | oscsid | zenid )=.*
       # These names also number stories and talks, so only a value that looks random counts.
       | (?: sid | sess(?:ion)?(?:_?(?:id|key|token))? )=
-        (?: (?![a-z]+\d{0,4}$|\d+$)[a-z\d]{8,} | [a-f\d]{8,}(?<!\d{8}) | \d{12,} | \w{22,} | [a-f\d-]{36} )
+        (?: (?!\d+$)(?-i:[a-f\d]{8,}) | (?-i:(?=.*\d)(?=.+[A-Z])(?=.*[a-z]))[a-z\d]{10,}
+          | \d{12,} | (?=.*\d)\w{16,} | [a-f\d-]{36} )
       | s=[a-f\d]{32}""",
     re.IGNORECASE | re.VERBOSE,
 )

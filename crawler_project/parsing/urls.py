@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ada_url import join_url
 
-_USERINFO = re.compile(r"^(\w+://)[^/?#]*@")
+_USERINFO = re.compile(r"^(\w+://)[^/?#]*@|^[^/?#\s]*:[^/?#\s]*@")
 _MEDIA = re.compile(
     # A colon marks a wiki page about a file, such as /wiki/File:Map.png.
     r"/[^/:]*\.(?:7z|aac|apk|avi|avif|bmp|bz2|deb|dmg|docx?|eot|epub|exe|flac|flv|gif|gz|heic|ico|iso|jar"
@@ -28,7 +28,7 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
     if not url.startswith(("http:", "https:")):
         return None
     url = url.partition("#")[0]
-    return without_credentials(url) if "@" in url else url
+    return without_credentials(url)
 
 
 _resolve_cached = lru_cache(maxsize=20_000)(resolve)
@@ -63,7 +63,8 @@ def _encode_query(href: str, encoding: str) -> str:
 
 
 def without_credentials(url: str) -> str:
-    return _USERINFO.sub(r"\1", url)
+    """This one also takes a URL as typed, with no scheme."""
+    return _USERINFO.sub(r"\1", url) if "@" in url else url
 
 
 def origin_of(url: str) -> str:

@@ -69,6 +69,7 @@ class Backoff:
             seconds = min(max(1, 2 * site.gap) * 2 ** min(streak.refusals - 1, 6), max(60, 2 * site.gap))
             visit = self._job.visits.get(request.id)
             if streak.refusals >= MAX_REFUSALS and not (visit and visit.failed_before):
+                site.is_busy = True
                 site.parked = f"answered {response.status} to {MAX_REFUSALS} requests in a row"
         streak.held_at = time.monotonic()
         self._job.sites.hold(site, seconds, f"answered {response.status} and asked us to wait")
@@ -89,7 +90,8 @@ class Backoff:
                 streak.failed_pages = streak.silent_pages = 0
             return
         site = self._job.sites[visit.site]
-        if visit.failed_before or visit.kind is Kind.CHECK or not site.has_answered:
+        # With neither a status nor silence, no request went out: robots.txt could not be read.
+        if visit.failed_before or visit.kind is Kind.CHECK or not (visit.status or silent):
             return
         streak = self._streaks[site.name]
         streak.failed_pages += 1

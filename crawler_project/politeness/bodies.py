@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import DecompressionError, StopDownload
 from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -33,7 +34,7 @@ class BodyMiddleware(HttpCompressionMiddleware):
         self, request: Request, response: Response, spider: Any = None
     ) -> Request | Response:
         encoding = response.headers.get(b"Content-Encoding")
-        if not encoding or "download_stopped" in response.flags:
+        if not encoding or "download_stopped" in response.flags or "body_file" in request.meta:
             return response
         decoded = await super().process_response(request, response)
         # Scrapy passes on whatever it could decompress of a stream that was cut off.
@@ -43,6 +44,11 @@ class BodyMiddleware(HttpCompressionMiddleware):
             and not _is_whole(response.body, encoding, len(decoded.body))
         ):
             raise DecompressionError(f"The compressed body of {response.url} was cut off.")
+        # Browsers pass over what names no compression, such as "identity" or "UTF-8".
+        if isinstance(decoded, Response) and decoded.headers.pop(b"Content-Encoding", None):
+            return decoded.replace(
+                cls=responsetypes.from_args(decoded.headers, decoded.url, body=decoded.body)
+            )
         return decoded
 
 

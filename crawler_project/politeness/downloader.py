@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from contextvars import ContextVar
 from time import monotonic
 from typing import Any
 
@@ -17,7 +18,7 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.urls import site_of
+from crawler_project.parsing.urls import origin_of, site_of
 from crawler_project.politeness.addresses import check_request
 from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.failures import Postponed, diagnose
@@ -26,6 +27,8 @@ from crawler_project.politeness.failures import Postponed, diagnose
 _LONGEST_WAIT = 0.25
 #: AutoThrottle's advice below this is finer than the event loop can keep.
 _LEAST_ADVICE = 0.005
+#: The visit whose download, callback or pipelines are running: the one that an awaited request serves.
+_owner: ContextVar[Visit | None] = ContextVar("owner", default=None)
 
 
 class PacedDownloader(Downloader):
@@ -42,18 +45,18 @@ class PacedDownloader(Downloader):
         self._spread = self.settings.getfloat("DOWNLOAD_DELAY_JITTER")
         throttled = self.settings.getbool("AUTOTHROTTLE_ENABLED")
         self._start_advice = self.settings.getfloat("AUTOTHROTTLE_START_DELAY") if throttled else 0
-        self._last_seed = ""
 
     def get_slot_key(self, request: Request) -> str:
         visit = self._job.visits.get(request.id)
-        return visit.site if visit else site_of(address(request))
+        return visit.site if visit and visit.url == request.url else site_of(address(request))
 
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         visit = self._job.visits.get(request.id)
-        # A request that no visit made, such as an awaited one, is credited to the seed seen last.
         if visit:
-            self._last_seed = request.meta["seed_url"]
-        request.meta.setdefault("seed_url", self._last_seed or address(request))
+            _owner.set(visit)
+        elif "seed_url" not in request.meta:
+            owner = _owner.get()
+            request.meta["seed_url"] = self._job.seed_url(owner.seed) if owner else address(request)
         task = asyncio.ensure_future(self._fetch(request, visit))
         self.active.add(request)
         self._tasks.add(task)
@@ -79,10 +82,11 @@ class PacedDownloader(Downloader):
     async def _fetch(self, request: Request, visit: Visit | None) -> Response | Request:
         """Run the middlewares, and note the outcome in the visit."""
         if visit is None:
-            return await self.middleware.download_async(self._send, request)
+            return await self._fetch_unscheduled(request)
         try:
             result = await self.middleware.download_async(self._send, request)
-        except Postponed:
+        except Postponed as postponed:
+            self._share_fate(visit, postponed)
             result = request
         except CloseSpider:
             raise
@@ -102,14 +106,33 @@ class PacedDownloader(Downloader):
         self.backoff.concluded(visit, silent=False)
         return result
 
+    async def _fetch_unscheduled(self, request: Request) -> Response | Request:
+        try:
+            return await self.middleware.download_async(self._send, request)
+        except (Postponed, asyncio.CancelledError) as interruption:
+            # A callback or pipeline goes on without what it awaited, so its page must be done again.
+            owner, scraper = _owner.get(), self.crawler.engine.scraper.slot
+            if owner and scraper and owner.request in scraper.active:
+                owner.abandoned = True
+                self._share_fate(owner, interruption)
+            if self.crawler.engine.state is EngineState.SPIDER_CLOSING:
+                raise Postponed from None  # The engine would wait for ever on a callback that was cancelled.
+            raise
+
+    def _share_fate(self, visit: Visit, interruption: BaseException) -> None:
+        """A site cannot go on while one that it needs is left for the next run."""
+        site = self._job.sites[visit.site]
+        if isinstance(interruption, Postponed) and interruption.site and interruption.site.parked:
+            site.parked = site.parked or f"needs {interruption.site.name}, which {interruption.site.parked}"
+
     async def _send(self, request: Request) -> Response:
         visit = self._job.visits.get(request.id)
         site = self._job.sites[self.get_slot_key(request)]
         seed = request.meta["seed_url"]
-        if not visit or site.name != site_of(seed) or not site.name:
+        if not site.name or origin_of(request.url) != origin_of(seed):
             await check_request(request, seed)
         if site.parked or site.sending >= site.concurrency or site.due_at > monotonic():
-            await self._wait_for_turn(site, scheduled=visit is not None)
+            await self._wait_for_turn(site, scheduled=visit is not None and visit.site == site.name)
         sent_at = self._start_clock(site, request)
         self._signal(signals.request_reached_downloader, request=request)
         try:
@@ -131,7 +154,7 @@ class PacedDownloader(Downloader):
 
     async def _wait_for_turn(self, site: Site, *, scheduled: bool) -> None:
         if scheduled and site.due_at > monotonic() + _LONGEST_WAIT:
-            raise Postponed
+            raise Postponed(site)
         site.turnstile = site.turnstile or asyncio.Lock()
         async with site.turnstile:
             while not site.parked and self.crawler.engine.state is not EngineState.SPIDER_CLOSING:
@@ -141,7 +164,7 @@ class PacedDownloader(Downloader):
                 if scheduled and wait > _LONGEST_WAIT:
                     break
                 await asyncio.sleep(min(wait, _LONGEST_WAIT) if wait > 0 else 0.01)
-        raise Postponed(f"{site.name} {site.parked}" if site.parked else "the crawl is stopping")
+        raise Postponed(site)
 
     def _start_clock(self, site: Site, request: Request) -> float:
         if site.name not in self.slots:

@@ -17,6 +17,7 @@ from scrapy.exceptions import (
 )
 from twisted.internet.error import ConnectError, ConnectionClosed
 
+from crawler_project.job.sites import Site
 from crawler_project.job.states import Reason
 
 
@@ -40,6 +41,11 @@ class NotFetched(IgnoreRequest):
 
 class Postponed(IgnoreRequest):
     """Not now. A request that came from the scheduler goes back to it."""
+
+    def __init__(self, site: Site | None = None) -> None:
+        super().__init__(f"{site.name} {site.parked}" if site and site.parked else "the crawl is stopping")
+        #: The site that is in the way.
+        self.site = site
 
 
 def diagnose(exception: BaseException, request: Request) -> Fault:

@@ -44,7 +44,7 @@ class PatientRetryMiddleware(RetryMiddleware):
         if suspect and not site.parked and not await self._answers(request):
             site.parked = f"is down (HTTP {response.status})"
         if site.parked:
-            raise Postponed
+            raise Postponed(site)
         return result
 
     async def process_exception(  # type: ignore[override]
@@ -66,7 +66,7 @@ class PatientRetryMiddleware(RetryMiddleware):
         elif await self._network_is_down(first_silence):
             site.parked = f"could not be reached, and the network seems to be down ({fault.error})"
         if site.parked:
-            raise Postponed
+            raise Postponed(site)
         return None
 
     @property

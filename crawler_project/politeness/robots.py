@@ -114,7 +114,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
             return None
         visit = self._job.visits.get(request.id)
-        url = visit.url if visit else address(request)
+        url = visit.url if visit and visit.url == request.url else address(request)
         robots = robots_url(url)
         entry = self._entries.get(robots)
         if entry is None or entry.expires < monotonic():
@@ -127,7 +127,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             if fault.passing and site.has_answered:
                 site.parked = f"stopped answering ({error})"
             if site.parked:
-                raise Postponed(error)
+                raise Postponed(site)
             raise NotFetched(Fault(error, passing=fault.passing))
         if url == robots:
             return TextResponse(entry.file.url, status=entry.file.status, body=entry.file.body)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 from scrapy.crawler import Crawler
@@ -69,6 +69,7 @@ class Admission:
         job = Job.of(crawler)
         self._store = job.store
         self._rules: Rules = getattr(crawler.spider, "link_rules", Rules())
+        self._seeds = getattr(crawler.spider, "seeds", ())
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT")
         self._logged_in = is_logged_in(crawler.settings)
         self._scope = lru_cache(maxsize=10_000)(self._load_scope)
@@ -110,7 +111,30 @@ class Admission:
         while url_id and url_id not in chain:
             query = self._store.execute("SELECT url, target FROM urls WHERE id = ?", (url_id,))
             chain[url_id], url_id = query.fetchone()
-        return Scope.around(list(chain.values()), self._rules.scope)
+        urls = list(chain.values())
+        return Scope.around(urls + self._wider_seeds(urls[0]), self._rules.scope)
+
+    def _wider_seeds(self, url: str) -> list[str]:
+        """Other seeds whose scope holds this one. They reach its page too, which is fetched only once."""
+        if self._rules.scope == "site":
+            return []
+        parts = site_of(url).split(".")
+        near = [
+            seed
+            for start in range(len(parts))
+            for seed in self._folder_seeds.get(".".join(parts[start:]), ())
+        ]
+        return [seed for seed in near if url in Scope.around([seed], self._rules.scope)]
+
+    @cached_property
+    def _folder_seeds(self) -> dict[str, set[str]]:
+        """By site, the folder of each seed. A name with no extension may itself be one."""
+        folders: dict[str, set[str]] = {}
+        for seed in self._seeds:
+            address = seed.partition("?")[0]
+            is_file = address.endswith("/") or "." in address.rpartition("/")[2]
+            folders.setdefault(site_of(seed), set()).add(folder_of(seed) if is_file else address + "/")
+        return folders
 
     def _on_settled(self, visit: Visit) -> None:
         if visit.target and visit.referrer is None:

@@ -1,5 +1,6 @@
 """What all the project's spiders share: arguments, seeds, and the way from a response to a page."""
 
+import asyncio
 import shlex
 from collections.abc import AsyncIterator, Iterator
 from functools import cached_property
@@ -25,11 +26,12 @@ from crawler_project.politeness.pages import document, page_directives
 from crawler_project.politeness.robots import robots_token
 from crawler_project.politeness.scope import Rules, is_logged_in
 from crawler_project.saved_pages import saved_pages
+from crawler_project.seed_list import SeedList
 
 _WANTED_BODY = {Kind.PAGE: "html", Kind.CHECK: "none"}
 # These serve requests that a spider builds itself, and each costs time on every page.
 _UNUSED_COMPONENTS = {
-    "crawler_project.politeness.requests.RecordedOffsiteMiddleware": "DOWNLOADER_MIDDLEWARES",
+    "crawler_project.politeness.requests.RecordedOffsiteMiddleware": "DOWNLOADER_MIDDLEWARES_BASE",
     "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": "DOWNLOADER_MIDDLEWARES_BASE",
     # A page that refreshes keeps its row, and its target is followed as a link.
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": "DOWNLOADER_MIDDLEWARES_BASE",
@@ -54,7 +56,7 @@ class JobSpider(Spider):
         if not self._given.keys() & {"seed", "seeds"} and getattr(self, "start_urls", None):
             self._given["seeds"] = self.start_urls  # A subclass may declare them the stock way.
         self.arguments: Any = self.Arguments.parse(self._given)
-        self.seeds = [without_credentials(seed) for seed in self.arguments.all_seeds()]
+        self.seeds = SeedList(map(without_credentials, self.arguments.all_seeds()))
         self._script_shells = 0
         super().__init__(name, **{key: given[key] for key in given.keys() - self._given.keys()})
 
@@ -69,11 +71,11 @@ class JobSpider(Spider):
             for name, value in cls.Arguments.identity(spider._given).items()
             if name not in ("seed", "seeds")
         }
-        shown = [f"seed={spider.seeds[0]}"] if spider.seeds else []
+        shown = [f"seed={spider.seeds.first}"]
         shown += [f"(and {len(spider.seeds) - 1} more)"] * (len(spider.seeds) > 1)
         shown += [shlex.quote(f"{name}={value}") for name, value in identity.items()]
         changes = {
-            "JOB_IDENTITY": {**identity, "seeds": spider.seeds},
+            "JOB_IDENTITY": {**identity, "seeds": spider.seeds.digest},
             "JOB_COMMAND": " ".join([spider.name, *shown]),
             "SITE_LOGINS": spider._basic_logins(),
         }
@@ -108,15 +110,21 @@ class JobSpider(Spider):
         return self.job.visits[response.request.id]
 
     async def start(self) -> AsyncIterator[Any]:
-        self.queue_seeds()
+        await self.queue_seeds()
         return
         yield
 
-    def queue_seeds(self) -> None:
+    async def queue_seeds(self) -> None:
         """Called at the start of every run. What the job has seen already is not queued again."""
-        for seed in self.seeds:
+        # No page is fetched meanwhile, or a seed might first be met as a link.
+        self.crawler.engine.pause()
+        for number, seed in enumerate(self.seeds, 1):
             for url in saved_pages(seed) if is_local(seed) else [seed]:
                 self.job.frontier.add(*self.seed_lead(url))
+            if number % 1000 == 0:
+                await asyncio.sleep(0)  # For commits, progress and Ctrl-C
+        self.crawler.engine.unpause()
+        self.job.wake_engine()
 
     def seed_lead(self, url: str) -> tuple[str, Lead]:
         """What to queue for a seed."""
@@ -139,7 +147,9 @@ class JobSpider(Spider):
             return ()
         if response.status >= 300:
             return self.failed(visit)
-        untyped = not visit.content_type and response.body[:100].lstrip().startswith(b"<")
+        untyped = not visit.content_type and response.body[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
+            b"<"
+        )
         if untyped or is_local(response.url):
             response = response.replace(cls=HtmlResponse)
         if not isinstance(response, HtmlResponse):

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Self
 
@@ -20,6 +20,7 @@ MAX_UNCLEAR = 50
 #: So many IDs that redirect to one page make it the site's "not found" page.
 MANY_IDS = 3
 _MAX_AHEAD = 256
+_IMAGE = re.compile(rb"<img[^<>]*", re.IGNORECASE)
 
 
 def _template(template: str) -> str:
@@ -54,8 +55,8 @@ class IdArguments(FieldArguments):
     def url(self, number: int) -> str:
         return seed_url(self.template.format(id=number))
 
-    def all_seeds(self) -> list[str]:
-        return [self.url(self.start)]
+    def all_seeds(self) -> Iterator[str]:
+        yield self.url(self.start)
 
 
 @dataclass(slots=True)
@@ -65,7 +66,6 @@ class Count:
     queued: int = 0
     last_not_missing: int = -1
     last_found: int = -1
-    any_missing: bool = False
 
 
 class IdSpider(PageSpider):
@@ -76,9 +76,9 @@ class IdSpider(PageSpider):
     example = "-a 'template=https://example.com/view/{id}' -o pages.csv"
     _gave_up = False
 
-    def queue_seeds(self) -> None:
+    async def queue_seeds(self) -> None:
         self._count = Count(**self.job.store.get("id_count", {}))
-        self._recent_texts: dict[int, int] = {}
+        self._recent_pages: dict[int, int] = {}
         self.job.ledger.on_settled.append(self._on_settled)
         self.job.on_finishing.append(self._withdraw_misses)
         self._queue_more()
@@ -94,7 +94,7 @@ class IdSpider(PageSpider):
             and (arguments.stop is None or (arguments.stop - self._id(count.queued)) * arguments.step >= 0)
         ):
             url = without_credentials(arguments.url(self._id(count.queued)))
-            if not self.job.frontier.add(url, Lead(data={"position": count.queued}))[1]:
+            if not self.job.frontier.add(url, Lead(data={"position": count.queued}), key=url)[1]:
                 count.last_not_missing = count.queued  # An earlier ID has redirected to it.
             count.queued += 1
         self.job.store.set("id_count", asdict(count))
@@ -105,16 +105,26 @@ class IdSpider(PageSpider):
         if response.status in (404, 410) or (soft and pattern.search(response.text)):
             self.visit_of(response).reason = Reason.MISSING
             return ()
+        if (
+            response.status < 300
+            and not isinstance(response, HtmlResponse)
+            and "download_stopped" not in response.flags
+        ):
+            self._note_content(self.visit_of(response), response.body)
         return super().on_response(response)
+
+    def _note_content(self, visit: Visit, content: Hashable) -> None:
+        assert visit.data
+        first = self._recent_pages.setdefault(hash(content), visit.data["position"])
+        if len(self._recent_pages) > 1000:
+            del self._recent_pages[next(iter(self._recent_pages))]
+        visit.data["repeat"] = first != visit.data["position"]
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
         assert visit.data
         position, page = visit.data["position"], document(response)
         # Until the count ends, neither a repeat nor a redirect that drops the ID is sure to be a page.
-        first = self._recent_texts.setdefault(hash((page.title, page.text)), position)
-        if len(self._recent_texts) > 1000:
-            del self._recent_texts[next(iter(self._recent_texts))]
-        visit.data["repeat"] = first != position and not self._count.any_missing
+        self._note_content(visit, (page.title, page.text, *_IMAGE.findall(response.body)))
         lost_id = visit.hops and not re.search(
             rf"(?<!\d)0*{self._id(position)}(?!\d)", visit.url.split("/", 3)[3]
         )
@@ -125,9 +135,7 @@ class IdSpider(PageSpider):
         if not visit.data or "position" not in visit.data:
             return
         count, position = self._count, visit.data["position"]
-        if visit.reason is Reason.MISSING:
-            count.any_missing = True
-        elif visit.state is not State.REDIRECTED:
+        if visit.reason is not Reason.MISSING and visit.state is not State.REDIRECTED:
             count.last_not_missing = max(count.last_not_missing, position)
             if visit.status and visit.status < 300 and not visit.data.get("repeat"):
                 count.last_found = max(count.last_found, position)

@@ -123,3 +123,11 @@ def test_https_is_tunnelled_with_the_proxys_credentials(scrapy, serve):
         ("CONNECT", "site.test:443", BASIC)
     ]
     assert "407" in result.stderr
+
+
+def test_a_password_in_a_template_without_a_scheme_is_not_kept(scrapy, serve):
+    proxy = serve(lambda hit: Reply(status=502))
+    result = scrapy.crawl(
+        "idspider", template=f"ada:{SECRET}@site.test/{{id}}", stop=1, proxy=proxy.url, retries=0
+    )
+    assert SECRET not in result.stderr + (scrapy.job / "job.sqlite").read_text("latin-1")

@@ -17,6 +17,7 @@ SITE = "http://site.test"
         "/~a?x=1&y=2&PHPSESSID=1",
         "/~a?x=1&y=2&sid=9f86d081884c7d65",
         "/~a?x=1&y=2&sessionid=abcdefab",
+        "/~a?x=1&y=2&session=xK9mPq2ZrT",
         "/~a?x=1&x=1&y=2",
     ],
 )
@@ -26,7 +27,16 @@ def test_spellings_of_one_page_share_a_key(variant):
 
 @pytest.mark.parametrize(
     "query",
-    ["id=7", "sid=12", "sid=20240101", "session=spring2026", "session=2026-semester-one-on-campus", "s=word"],
+    [
+        "id=7",
+        "sid=12",
+        "sid=20240101",
+        "session=spring2026",
+        "session=2026fall",
+        "sid=AB000001",
+        "session=2026-semester-one-on-campus",
+        "s=word",
+    ],
 )
 def test_parameters_that_name_a_page_are_kept(query):
     assert page_key(f"{SITE}/?{query}") == f"{SITE}/?{query}"

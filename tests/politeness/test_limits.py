@@ -125,3 +125,8 @@ def test_an_untrusted_certificate_is_refused_and_named(scrapy, serve):
     assert (result.status, site.log) == (1, [])
     assert "TLS certificate" in result.stderr
     assert scrapy.crawl("linkspider", seed=site.url, settings={"DOWNLOAD_VERIFY_CERTIFICATES": 0}).status == 0
+
+
+def test_a_content_encoding_that_is_no_compression_is_passed_over(scrapy, serve):
+    _, result = crawl_with(scrapy, serve, Reply(page(title="Here"), headers={"Content-Encoding": "UTF-8"}))
+    assert result.row("/odd")["title"] == "Here"

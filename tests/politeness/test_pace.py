@@ -97,3 +97,15 @@ def test_a_dead_site_and_a_silent_one_do_not_stop_the_rest(scrapy, serve):
     assert (result.status, len(result.rows)) == (0, 5)
     assert "connection lost" in errors[dead.url + "/"]
     assert "timed out" in errors[silent.url + "/"]
+
+
+def test_a_site_that_fails_page_after_page_is_left_for_the_next_run(scrapy, serve):
+    site = serve(lambda hit: None if hit.path == "/robots.txt" else Reply(status=502))
+    result = scrapy.crawl("linkspider", seeds=" ".join(f"{site.url}/{n}" for n in range(99)), retries=0)
+    assert (result.status, result.rows, len(site.pages)) == (1, [], 25)
+
+
+def test_a_checked_link_whose_site_asks_for_a_long_wait_does_not_hold_the_crawl(scrapy, serve):
+    busy = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 86400"})
+    result = scrapy.crawl("linkspider", seed=serve({"/": page(busy.url)}).url, check_links=1)
+    assert (result.status, scrapy.skipped()) == (0, {busy.url + "/": "not checked"})

@@ -81,3 +81,9 @@ def test_nofollow_can_be_ignored(scrapy, serve):
 def test_a_page_is_fetched_if_any_link_to_it_may_be_followed(scrapy, serve):
     site = serve({"/": '<a rel=nofollow href="/x">x</a>' + page("/a"), "/a": page("/x"), "/x": page()})
     assert scrapy.crawl("linkspider", seed=site.url).row("/x")["depth"] == 2
+
+
+def test_a_robots_txt_on_a_site_that_asks_for_a_long_wait_holds_its_own_site_too(scrapy, serve):
+    busy = serve(lambda hit: Reply(status=429, headers={"Retry-After": 3600}))
+    site = serve({"/robots.txt": redirect(busy.url + "/robots.txt")})
+    assert (scrapy.crawl("linkspider", seed=site.url).status, len(site.log), len(busy.log)) == (1, 1, 1)

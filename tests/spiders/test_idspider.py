@@ -74,3 +74,16 @@ def test_the_same_page_for_every_id_ends_the_count(scrapy, serve):
 def test_ids_are_made_lazily(scrapy, serve):
     crawl(scrapy, serve(lambda hit: page(title=hit.path)), stop=10**12, max_misses=10**9, max_pages=3)
     assert scrapy.query("SELECT count(*) FROM urls")[0][0] < 300
+
+
+def test_the_same_file_for_every_id_ends_the_count_even_after_a_404(scrapy, serve):
+    site = serve(
+        lambda hit: None if hit.path.endswith("/1") else Reply("{}", headers={"Content-Type": "text/json"})
+    )
+    assert scrapy.crawl("idspider", template=site.url + "/{id}").status == 1
+    assert len(site.pages) < 70
+
+
+def test_pages_that_differ_only_in_a_picture_or_a_session_like_id_are_all_kept(scrapy, serve):
+    site = serve(lambda hit: f"<img src='{hit.path}.png'>")
+    assert len(crawl(scrapy, site, "/?sid=ab{id:06d}", stop=70).rows) == 70

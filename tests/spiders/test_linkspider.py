@@ -115,7 +115,10 @@ def test_each_seed_has_its_own_scope(scrapy, serve):
 
 def test_check_links_checks_and_does_not_follow(scrapy, serve):
     other = serve({"/ok": page("/deeper"), "/robots.txt": "User-agent: *\nDisallow: /no"})
-    links = page(other.url + "/ok", other.url + "/gone", other.url + "/no", "/file.pdf") + "<img src=/x.png>"
+    links = (
+        page(other.url + "/ok", other.url + "/gone", other.url + "/no", "/file.pdf")
+        + "<img srcset='/x.png 2x'>"
+    )
     site = serve({"/": links})
     assert scrapy.crawl("linkspider", seed=site.url, check_links=1).paths == ["/"]
     assert other.pages == ["/ok", "/gone"]
@@ -165,3 +168,16 @@ def test_a_subclass_gets_each_page_and_yields_its_own_items(scrapy, serve, rules
         {"url": site.url + "/", "heading": "Home"},
         {"url": site.url + "/a", "heading": "A"},
     ]
+
+
+def test_a_second_seed_never_shrinks_the_crawl(scrapy, serve):
+    site = serve({"/docs/": page("sub/"), "/docs/sub/": page("../other", "/out"), "/docs/other": page()})
+    result = scrapy.crawl("linkspider", seeds=f"{site.url}/docs/ {site.url}/docs/sub/", scope="folder")
+    assert result.paths == ["/docs/", "/docs/other", "/docs/sub/"]
+
+
+def test_more_sites_than_the_scheduler_holds_are_all_crawled(scrapy, serve):
+    proxy = serve(lambda hit: page())
+    source = "from crawler_project.job import scheduler\nscheduler._SITES_IN_LINE = 3\n" + SUBCLASS % ""
+    seeds = " ".join(f"http://site{n * 7 % 20}.test/" for n in range(20))
+    assert len(scrapy.crawl(scrapy.write("own.py", source), seeds=seeds, proxy=proxy.url).rows) == 20

@@ -62,3 +62,8 @@ def test_no_sitemap_exits_1(scrapy, site, answer):
     result = scrapy.crawl("sitemapspider", seed=site.url)
     assert (result.status, result.rows) == (1, [])
     assert "No sitemap" in result.stderr
+
+
+def test_a_seed_that_is_a_listed_page_gets_its_row(scrapy, site):
+    site.routes["/sitemap.xml"] = urlset(site.url + "/about")
+    assert scrapy.crawl("sitemapspider", seed=site.url + "/about").paths == ["/about"]

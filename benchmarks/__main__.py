@@ -8,11 +8,12 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.features import awkward, mirror, reports, spiders
+from benchmarks.spread import spread
 from benchmarks.targets import peers, polite, queue, scale, start
 
 ALL = {
     benchmark.__name__: benchmark
-    for benchmark in (peers, polite, queue, scale, start, spiders, awkward, mirror, reports)
+    for benchmark in (peers, polite, queue, scale, start, spiders, awkward, mirror, reports, spread)
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")

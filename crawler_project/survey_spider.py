@@ -7,30 +7,38 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
-from scrapy import Request
-from scrapy.http import HtmlResponse
+from scrapy import Request, signals
+from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
-from crawler_project.analysis.answers import Answer, Unknown
+from crawler_project.analysis.answers import Answer, NotAsked, Unknown
 from crawler_project.analysis.survey import Findings, Survey, Terms
 from crawler_project.job.states import Reason
-from crawler_project.parsing.urls import host_of, resolve
+from crawler_project.parsing.urls import host_of, resolve, robots_url
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.pages import document
+from crawler_project.settings import MAX_WAIT
 from crawler_project.spiders.base import JobSpider
 
 _REFUSALS = {Reason.ROBOTS: "robots.txt forbids it", Reason.PRIVATE: "it is at a private address"}
+#: Stands for robots.txt and wherever it redirects to.
+_ROBOTS = "robots.txt"
 
 
 class SurveySpider(JobSpider):
     name = "survey"
+    custom_settings = {"MAX_WAIT": 5}  # Someone is waiting for the answer.
     #: Set when the survey is complete.
     findings: Findings | None = None
 
     async def start(self) -> AsyncIterator[Any]:
-        settings, seed = self.settings, self.seeds[0]
-        delay, max_wait = settings.getfloat("DOWNLOAD_DELAY"), settings.getfloat("MAX_WAIT")
-        terms = Terms(self.token, delay, max_wait, settings.getint("DOWNLOAD_MAXSIZE"))
+        settings, seed = self.settings, self.seeds.first
+        #: The status of each URL that was asked for; None if it gave no answer.
+        self._asked: dict[str, int | None] = {}
+        self.crawler.signals.connect(self._note_request, signals.request_reached_downloader)
+        self.crawler.signals.connect(self._note_response, signals.response_downloaded)
+        delay = settings.getfloat("DOWNLOAD_DELAY")
+        terms = Terms(self.token, delay, MAX_WAIT, settings.getint("DOWNLOAD_MAXSIZE"))
         survey = Survey(seed, terms, partial(self._fetch, seed_url=seed))
         await survey.examine_site()
         if settings["RDAP_BOOTSTRAP_URL"]:
@@ -40,6 +48,12 @@ class SurveySpider(JobSpider):
         self.findings = survey.findings
         return
         yield
+
+    def _note_request(self, request: Request) -> None:
+        self._asked[_name(request)] = None
+
+    def _note_response(self, request: Request, response: Response) -> None:
+        self._asked[_name(request)] = response.status
 
     async def _fetch_rdap(self, url: str) -> Answer:
         host = host_of(self.settings["RDAP_BOOTSTRAP_URL"])
@@ -64,12 +78,21 @@ class SurveySpider(JobSpider):
                     final, response.status, headers, response.body, response.text, document(response)
                 )
             return Answer(final, response.status, headers, response.body)
-        except Postponed as postponed:
-            parked = (f"{site.name} {site.parked}" for site in self.job.sites.values() if site.parked)
-            raise Unknown(next(parked, str(postponed))) from None
         except Exception as exception:
-            fault = diagnose(exception, request)
-            refusal = fault.reason and _REFUSALS.get(fault.reason, fault.reason)
-            raise Unknown(
-                (fault.error or refusal or "").removeprefix("robots.txt could not be read: ")
-            ) from None
+            raise self._explain(request, exception) from None
+
+    def _explain(self, request: Request, exception: Exception) -> Unknown:
+        fault = diagnose(exception, request)
+        refusal = fault.reason and _REFUSALS.get(fault.reason, fault.reason)
+        why = str(exception) if isinstance(exception, Postponed) else fault.error or refusal or ""
+        if request.url == robots_url(request.url):
+            why, status = why.removeprefix("robots.txt could not be read: "), self._asked.get(_ROBOTS)
+        elif request.url in self._asked:
+            status = self._asked[request.url]
+        else:
+            return NotAsked(why)
+        return Unknown(why, status if status and status >= 400 else None)
+
+
+def _name(request: Request) -> str:
+    return _ROBOTS if request.meta.get("is_robotstxt_request") else request.url

@@ -9,6 +9,18 @@ from crawler_project.parsing.document import Document
 class Unknown(Exception):
     """A part of the survey has no answer. The message says why."""
 
+    def __init__(self, why: str, status: int | None = None) -> None:
+        super().__init__(why)
+        #: The error status that the URL gave, if it gave one.
+        self.status = status
+
+
+class NotAsked(Unknown):
+    """No request was sent, so nothing is known either way."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"not asked: {why}")
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:

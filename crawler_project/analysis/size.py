@@ -1,5 +1,6 @@
 """How many pages a site has, going by a sample of its sitemaps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from crawler_project.analysis.answers import Fetch, Unknown
@@ -15,11 +16,14 @@ _LEVELS = 3
 class SitemapSample:
     fetch: Fetch
     max_size: int
+    #: Whether a crawl would fetch this entry.
+    is_wanted: Callable[[str], bool]
     estimate: float = 0
     #: The sitemaps that were named, and those of them that gave entries.
     known: set[str] = field(default_factory=set)
     read: set[str] = field(default_factory=set)
-    problems: dict[str, str] = field(default_factory=dict)
+    problems: dict[str, Exception] = field(default_factory=dict)
+    unwanted: int = 0
     _pages: set[str] = field(default_factory=set)
 
     async def take(self, sitemaps: list[str]) -> None:
@@ -44,13 +48,15 @@ class SitemapSample:
                 self.read.add(url)
                 if not (entry := resolve(answer.url, loc)):
                     continue
-                if not is_sitemap:
+                if not (is_sitemap or self.is_wanted(entry)):
+                    self.unwanted += 1
+                elif not is_sitemap:
                     self._pages.add(page_key(entry))
                 elif entry not in self.known:
                     self.known.add(entry)
                     children.append(entry)
         except (Unknown, ValueError) as error:
-            self.problems[url] = str(error)
+            self.problems[url] = error
         return children
 
     def basis(self) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from crawler_project.analysis.answers import Answer, Fetch, Unknown
+from crawler_project.analysis.answers import Answer, Fetch, NotAsked, Unknown
 from crawler_project.analysis.size import SitemapSample
 from crawler_project.analysis.technologies import technologies
 from crawler_project.parsing.robots import RobotsTxt
-from crawler_project.parsing.urls import host_of, origin_of, resolve, robots_url, site_of
+from crawler_project.parsing.urls import host_of, is_media, origin_of, resolve, robots_url, site_of
 
 #: A first crawl of a larger site gets this budget.
 _TRIAL_PAGES = 1000
@@ -29,7 +29,7 @@ class Terms:
 class Permission:
     allowed: bool = False
     crawl_delay: float | None = None
-    #: Of robots.txt. None if it could not be read, which forbids everything.
+    #: Of robots.txt. None if it gave no answer.
     status: int | None = None
 
 
@@ -58,14 +58,19 @@ class Survey:
         self.findings = Findings(url, delay=terms.delay)
         self._terms, self._fetch = terms, fetch
         self._site_links = 0
+        self._failures: dict[str, Unknown] = {}
 
     async def examine_site(self) -> None:
         # The page comes first: the rest is about the site that it redirects to.
         with self._part("page"):
             self._read_page(await self._fetch(self.findings.url))
-        self.findings.estimate_basis = "no sitemap could be read"
+        if failure := self._failures.get("page"):
+            self.findings.status = self.findings.status or failure.status
         with self._part("robots"):
             await self._read_sitemaps(await self._read_robots())
+        if failure := self._failures.get("robots"):
+            self.findings.robots = Permission(status=failure.status)
+            self._skip_sitemaps(NotAsked(f"robots.txt could not be read: {failure}"))
         if self.findings.estimated_pages is None and self._site_links:
             self.findings.estimate_basis += f"; the page links to {self._site_links:,} of the site's URLs"
         self._suggest_command()
@@ -81,7 +86,7 @@ class Survey:
         try:
             yield
         except Unknown as error:
-            self.findings.problems[name] = str(error)
+            self._failures[name], self.findings.problems[name] = error, str(error)
 
     def _read_page(self, answer: Answer) -> None:
         findings = self.findings
@@ -92,30 +97,47 @@ class Survey:
         findings.needs_javascript = page.is_script_shell()
         self._site_links = sum(site_of(link) == site_of(answer.url) for link in page.links)
 
-    async def _read_robots(self) -> list[str]:
-        """Return the sitemaps that it names."""
+    async def _read_robots(self) -> RobotsTxt:
         findings = self.findings
         answer = await self._fetch(robots_url(findings.url))
         if answer.status >= 500 or answer.status == 429:
-            raise Unknown(f"HTTP {answer.status}")
+            raise Unknown(f"HTTP {answer.status}", answer.status)
         robots = RobotsTxt(answer.body if answer.status < 300 else b"", self._terms.token)
         findings.robots = Permission(robots.allows(findings.url), robots.delay or None, answer.status)
         findings.delay = max(findings.delay, robots.delay)
-        return list(dict.fromkeys(url for loc in robots.sitemaps if (url := resolve(findings.url, loc))))
+        return robots
 
-    async def _read_sitemaps(self, listed: list[str]) -> None:
-        findings = self.findings
+    async def _read_sitemaps(self, robots: RobotsTxt) -> None:
+        findings, site = self.findings, site_of(self.findings.url)
+        listed = list(dict.fromkeys(url for loc in robots.sitemaps if (url := resolve(findings.url, loc))))
         candidates = listed or [origin_of(findings.url) + "/sitemap.xml"]
-        sample = SitemapSample(self._fetch, self._terms.max_size)
+        sample = SitemapSample(
+            self._fetch,
+            self._terms.max_size,
+            lambda url: site_of(url) == site and not is_media(url) and robots.allows(url),
+        )
         await sample.take(candidates)
-        findings.sitemaps = [url for url in candidates if url in sample.read or url not in sample.problems]
+        unasked = {url: why for url, why in sample.problems.items() if isinstance(why, NotAsked)}
+        missing = sample.problems.keys() - sample.read - (unasked.keys() & listed)
+        findings.sitemaps = [url for url in candidates if url not in missing]
+        if unasked and not sample.read and unasked == sample.problems:
+            self._skip_sitemaps(next(iter(unasked.values())))
+            return
         if sample.problems:
             findings.problems["sitemaps"] = "; ".join(f"{url}: {why}" for url, why in sample.problems.items())
         if sample.estimate:
             findings.estimated_pages, findings.estimate_basis = round(sample.estimate), sample.basis()
             findings.estimated_seconds = findings.estimated_pages * findings.delay
+        elif sample.unwanted:
+            findings.estimate_basis = "the sitemaps list only other sites, files or what robots.txt forbids"
         elif findings.sitemaps:
             findings.estimate_basis = "the sitemaps that were read list no page"
+        else:
+            findings.estimate_basis = "no sitemap could be read"
+
+    def _skip_sitemaps(self, why: NotAsked) -> None:
+        self.findings.problems["sitemaps"] = str(why)
+        self.findings.estimate_basis = "no sitemap was asked for"
 
     def _suggest_command(self) -> None:
         findings = self.findings
@@ -123,7 +145,7 @@ class Survey:
             return
         if findings.estimated_pages:
             words = ["sitemapspider", "-a", f"seed={origin_of(findings.url)}/"]
-        elif (findings.status and findings.status < 300) or findings.delay > self._terms.max_wait:
+        elif (findings.status and findings.status < 300) or isinstance(self._failures.get("page"), NotAsked):
             words = ["linkspider", "-a", f"seed={findings.url}"]
         else:
             return

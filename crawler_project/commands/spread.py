@@ -41,11 +41,16 @@ class Command(ProjectCommand):
 
         assert self.settings is not None
         settings = self.settings
+        loader = get_spider_loader(settings)
+        if not args:  # --node takes every word that follows it.
+            args = [word for word in opts.node if word in loader.list()][-1:]
+            if args:
+                opts.node.remove(args[0])
         if len(args) != 1:
             raise WrongArguments("Name one spider, as in: scrapy spread linkspider -a seeds=FILE -o FILE")
         if not all("=" in argument for argument in opts.given):
             raise WrongArguments("-a: write NAME=VALUE.")
-        spider = load_spider(get_spider_loader(settings), args[0])
+        spider = load_spider(loader, args[0])
         order = Order.parse(spider, arglist_to_dict(opts.given), arglist_to_dict(opts.set), settings)
         targets = self._targets(opts, order.columns)
         nodes = find_nodes(opts.node, settings["BOT_NAME"], order.spider)

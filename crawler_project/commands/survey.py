@@ -50,7 +50,7 @@ class Command(ProjectCommand):
         self.settings.setdict({"JOB_IS_SCRATCH": True, "RDAP_BOOTSTRAP_URL": bootstrap}, "cmdline")
         findings = self._survey(arguments)
         print_lines(json.dumps(findings, indent=2).splitlines() if opts.json else survey_lines(findings))
-        self.exitcode = int(findings["status"] is None and findings["robots"]["status"] is None)
+        self.exitcode = int(findings["status"] is None and "robots" in findings["problems"])
 
     def _survey(self, arguments: dict[str, str]) -> dict[str, Any]:
         from crawler_project.survey_spider import SurveySpider

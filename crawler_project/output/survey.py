@@ -40,6 +40,8 @@ def _robots(robots: dict[str, Any], problem: str | None) -> str:
 
 
 def _sitemaps(urls: list[str], problem: str | None) -> list[str]:
+    if not urls and problem and problem.startswith("not asked"):
+        return [problem]
     lines = urls[:_SITEMAPS_SHOWN] or ["none found"]
     if len(urls) > _SITEMAPS_SHOWN:
         lines.append(f"and {len(urls) - _SITEMAPS_SHOWN:,} more")

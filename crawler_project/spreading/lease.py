@@ -35,6 +35,11 @@ _MOVED = """
     FROM urls LEFT JOIN urls AS source ON source.id = urls.seed
     WHERE urls.referrer IS NULL AND urls.reason = 'scope'
 """
+#: A seed that has moved is not skipped: a later job takes it.
+_SKIPPED = """
+    SELECT reason, count(*) FROM urls
+    WHERE state = 'skipped' AND NOT (referrer IS NULL AND reason = 'scope') GROUP BY reason
+"""
 
 
 class Lease:
@@ -117,6 +122,9 @@ class Lease:
         report.shortfall = shortfall(job, self._spider)
         seeds = {self._spider.seed_lead(seed)[0]: seed for seed in self._spider.seeds}
         report.moved = {seeds[url]: target for url, target in job.store.execute(_MOVED) if url in seeds}
+        report.skipped = dict(job.store.execute(_SKIPPED))
+        report.depth_limit = job.limits.depth if Reason.DEPTH in report.skipped else 0
+        report.remarks = [*job.notes, *self._spider.remarks()]
         if not job.finished:
             late = job.store.execute(
                 "SELECT site, rows.data FROM rows JOIN urls ON urls.id = rows.url WHERE late"

@@ -16,6 +16,11 @@ class Report:
     delay: float = 0
     waits: dict[str, float] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    #: How many URLs were skipped for each reason, and the depth limit if that is one.
+    skipped: dict[str, int] = field(default_factory=dict)
+    depth_limit: float = 0
+    #: What else its summary says.
+    remarks: list[str] = field(default_factory=list)
     #: Why the crawl got nothing, if it did not.
     shortfall: list[str] = field(default_factory=list)
     #: Sites that the crawl gave up on, and why.

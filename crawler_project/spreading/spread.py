@@ -3,7 +3,9 @@
 import asyncio
 import hashlib
 import shutil
+import signal
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from time import monotonic
@@ -13,7 +15,7 @@ from scrapy.settings import BaseSettings
 from crawler_project.job import folders
 from crawler_project.job.store import Store
 from crawler_project.output.files import WholeFile
-from crawler_project.output.summary import Summary, count, duration
+from crawler_project.output.summary import Summary, count, duration, limit_advice, skip_counts
 from crawler_project.output.targets import Target
 from crawler_project.parsing.urls import site_of
 from crawler_project.refusal import Refusal, WrongArguments
@@ -101,7 +103,7 @@ class _Run:
         problems = []
         try:
             asyncio.run(self._crawl())
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, asyncio.CancelledError):
             problems.append("The crawl was interrupted.")
         files = self._files() if self.state.totals.shortfall is not None else []
         for file in files:
@@ -112,9 +114,14 @@ class _Run:
 
     async def _crawl(self) -> None:
         showing = asyncio.create_task(self._progress.show(self._dispatch))
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        # As asyncio does for Ctrl-C: an exception could land in the middle of a change to the state.
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
         try:
             await self._dispatch.run(fresh=self._fresh)
         finally:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
             showing.cancel()
 
     def _summary(self, problems: list[str], outputs: list[str]) -> Summary:
@@ -123,6 +130,7 @@ class _Run:
             ("Sites", f"{self._sites - len(left):,} of {self._sites:,} done"),
             ("Pages", f"{totals.pages:,} fetched, {totals.failed:,} failed"),
             ("Rows", f"{totals.rows:,}"),
+            *([("Skipped", skip_counts(totals.skipped))] if totals.skipped else []),
             *(("" if number else "Output", output) for number, output in enumerate(outputs)),
         ]
         down = [f"{url} {cause}." for url, cause in dispatch.down.items()]
@@ -132,10 +140,24 @@ class _Run:
             advice = ["Run the same command again to go on with them."]
         else:
             problems += totals.shortfall or []
-            advice = down
+            advice = list(limit_advice(totals.skipped, totals.depth_limit, "max_pages_per_site"))
+            if advice:
+                advice.append("The nodes would start from the seeds again, so add -a fresh=1 and use -O.")
+            advice += down
         verdict = "stopped" if left else "failed" if problems else "finished"
         seconds = duration(monotonic() - self._started)
-        return Summary(f"{self._order.spider} {verdict} after {seconds}", facts, problems, advice)
+        return Summary(
+            f"{self._order.spider} {verdict} after {seconds}", facts, problems, [*self._remarks(), *advice]
+        )
+
+    def _remarks(self) -> Iterator[str]:
+        """A job speaks only for its own sites: a selector that it never matched may match elsewhere."""
+        for remark, sites in self.state.totals.remarks.items():
+            if len(sites) < self._sites:
+                more = f" and {count(len(sites) - 1, 'other site')}" if len(sites) > 1 else ""
+                yield f"For {sites[0]}{more}: {remark}"
+            else:
+                yield remark
 
     def _name_sites(self, sites: list[str]) -> str:
         names = ", ".join(sites[:_SITES_NAMED])

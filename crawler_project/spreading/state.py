@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
@@ -49,6 +50,10 @@ class Totals:
     failed: int = 0
     rows: int = 0
     problems: list[str] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)
+    depth_limit: float = 0
+    #: The sites of the jobs that made each remark.
+    remarks: dict[str, list[str]] = field(default_factory=dict)
     #: Why nothing was got. None until a job is done, and empty once one has got something.
     shortfall: list[str] | None = None
 
@@ -133,6 +138,12 @@ class State:
         totals.pages += report.pages
         totals.failed += report.failed
         totals.problems = list(dict.fromkeys(totals.problems + report.problems))
+        totals.skipped = dict((Counter(totals.skipped) + Counter(report.skipped)).most_common())
+        totals.depth_limit = max(totals.depth_limit, report.depth_limit)
+        for remark in report.remarks:
+            totals.remarks[remark] = sorted(
+                {*totals.remarks.get(remark, ()), *(seed.sites[0] for seed in job.seeds)}
+            )
         if totals.shortfall != []:
             totals.shortfall = report.shortfall
         self.store.set("totals", totals)

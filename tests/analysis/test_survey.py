@@ -115,3 +115,37 @@ def test_a_very_long_crawl_delay_is_reported_and_not_waited_for(scrapy, serve):
     site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 900"})
     assert "-s MAX_WAIT=900" in survey(scrapy, site.url)["suggested_command"]
     assert site.paths == ["/robots.txt"]
+
+
+def test_a_delay_that_a_crawl_would_accept_is_not_waited_for_either(scrapy, serve):
+    site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 100\nSitemap: /map.xml"})
+    found = survey(scrapy, site.url)
+    assert (found["delay"], found["sitemaps"], site.paths) == (100, [f"{site.url}/map.xml"], ["/robots.txt"])
+    for part in ("page", "sitemaps"):
+        assert found["problems"][part].startswith("not asked: ") and "100 s" in found["problems"][part]
+    assert found["suggested_command"].endswith(f"linkspider -a seed={site.url}/ -o pages.csv")
+
+
+def test_a_long_retry_after_ends_the_asking(scrapy, serve):
+    site = serve({"/": Reply(status=429, headers={"Retry-After": "200"})})
+    found = survey(scrapy, site.url)
+    assert (found["status"], found["robots"]["allowed"], site.paths) == (429, True, ["/robots.txt", "/"])
+    assert found["problems"]["sitemaps"].startswith("not asked: ") and "429" in found["problems"]["sitemaps"]
+
+
+def test_what_an_unreadable_robots_txt_forbids_is_shown_as_not_asked(scrapy, serve):
+    site = serve({"/robots.txt": Reply(status=503), "/": page()})
+    found = survey(scrapy, site.url)
+    assert (found["status"], found["robots"]["status"], found["exit"]) == (None, 503, 1)
+    shown = scrapy.run("survey", site.url, "--no-owner", "-a", "retries=0").stdout
+    for label in ("Page", "Sitemaps"):
+        assert f"{label:12}not asked: robots.txt could not be read: HTTP 503" in shown
+
+
+def test_only_entries_that_a_crawl_would_fetch_are_counted(scrapy, serve):
+    unwanted = ["/private/1", "/photo.jpg", serve({}).url + "/a"]
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /private", "/": page()})
+    for wanted, pages, spider in (([], None, "linkspider"), (["/a"], 1, "sitemapspider")):
+        site.routes["/sitemap.xml"] = sitemap("url", unwanted + wanted)
+        found = survey(scrapy, site.url)
+        assert (found["estimated_pages"], found["suggested_command"].split()[2]) == (pages, spider)

@@ -204,3 +204,52 @@ def test_a_dir_that_cannot_be_written_is_refused_before_any_request(scrapy, serv
     site = serve({"/": page()})
     result = scrapy.crawl("mirror", seed=site.url, dir=scrapy.write("taken", ""))
     assert (result.status, "dir: " in result.stderr, site.log) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    ("changes", "link"),
+    [
+        ({"/a": redirect("/login?next=/a"), "/login?next=/a": page("/")}, "a.html"),
+        ({"/a": redirect("/closed"), "/b": redirect("/closed"), "/closed": page("/")}, "a.html"),
+        ({"/": redirect("/closed"), "/closed": page()}, "a.html"),
+        ({"/i.svg": redirect("/b")}, "a.html"),
+        ({"/i.svg": "<h1>Maintenance</h1>", "/s.css": "<h1>Maintenance</h1>"}, "a.html"),
+        ({"/a": redirect("/moved"), "/moved": page("/")}, "moved.html"),
+    ],
+)
+def test_saved_files_give_way_to_a_move_but_not_to_a_login_or_a_notice(scrapy, serve, changes, link):
+    home = page("/a", "/b") + "<img src=/i.svg><link rel=stylesheet href=/s.css>"
+    site = serve({"/": home, "/a": page("/"), "/b": "b", "/i.svg": IMAGE, "/s.css": file("a{}", "text/css")})
+    scrapy.crawl("mirror", seed=site.url)
+    before = copy_of(scrapy, site)
+    site.routes |= changes
+    result = scrapy.crawl("mirror", seed=site.url)
+    before["index.html"] = before["index.html"].replace(b"a.html", link.encode())
+    assert before.items() <= copy_of(scrapy, site).items()
+    assert '/index.html">' in (scrapy.folder / "mirror/index.html").read_text()
+    assert ("Kept the saved copy" in result.stderr) == (link == "a.html")
+
+
+@pytest.mark.parametrize("off_site", [True, False])
+def test_only_a_file_that_waits_on_the_site_itself_holds_back_an_update(scrapy, serve, off_site):
+    busy = {"/i.png": Reply(status=429, headers={"Retry-After": "3600"})}
+    cdn, site = serve(busy), serve(busy | {"/": page(text="old")})
+    scrapy.crawl("mirror", seed=site.url)
+    site.routes["/"] = page(text="new") + f"<img src={(cdn if off_site else site).url}/i.png>"
+    assert scrapy.crawl("mirror", seed=site.url).status == 1
+    assert (b"new" in copy_of(scrapy, site)["index.html"]) == off_site
+
+
+def test_an_archive_stays_packed_and_a_file_may_unpack_to_more_than_memory_takes(scrapy, serve):
+    text = b"a" * 2_000_000
+    packed, encoding = gzip.compress(text), {"Content-Encoding": "gzip"}
+    routes = {
+        "/x.tar.gz": file(packed, "application/x-tar", **encoding),
+        "/get?v=1": file(packed, "application/gzip", **encoding),
+        "/big.txt": file(packed, "text/plain", **encoding),
+    }
+    site = serve({"/": page(*routes), **routes})
+    result = scrapy.crawl("mirror", seed=site.url, settings={"DOWNLOAD_MAXSIZE": 1_000_000})
+    copy = copy_of(scrapy, site)
+    assert (copy["x.tar.gz"], copy["get@v=1"], copy["big.txt"] == text) == (packed, packed, True)
+    assert "DOWNLOAD_MAXSIZE" not in result.stderr

@@ -96,13 +96,15 @@ def test_fresh_starts_over_once_the_earlier_jobs_have_stopped(nodes, site, scrap
     assert sorted(crawled.paths[crawled.paths.index("/robots.txt", 1) + 1 :]) == sorted(crawled.routes)
 
 
-def test_a_second_run_picks_up_the_jobs_already_started(nodes, site, scrapy, spread):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_second_run_picks_up_the_jobs_already_started(nodes, site, scrapy, spread, stop):
     crawled = site(12)
     command = words(nodes, [crawled.url], delay=0.2)
     process = scrapy.start(*command)
     crawled.wait_for_hits(2)
-    process.send_signal(signal.SIGINT)
-    assert scrapy.wait(process).status == 1
+    process.send_signal(stop)
+    stopped = scrapy.wait(process)
+    assert (stopped.status, "linkspider stopped" in stopped.stderr) == (1, True)
     result = spread(command)
     assert (result.status, urls(result)) == (0, pages_of(crawled))
     assert len(crawled.log) == 13
@@ -203,3 +205,29 @@ def test_a_terminal_shows_what_each_node_is_doing(nodes, site, scrapy):
             shown += chunk
     assert scrapy.wait(process).status == 0
     assert all(text in shown for text in (b"0 of 1 site done", b"idle", b"linkspider finished"))
+
+
+def test_the_summary_says_what_the_jobs_left_out_and_remarked(nodes, serve, spread):
+    deep = serve({"/": page("/a"), "/a": page("/b")})
+    wide = serve({"/": page("/a", "/b", "/c") + "<h1>Wide</h1>", "/a": page("/d")})
+    more = ["max_depth=1", "max_pages_per_site=2", "field.t=nosuch", "field.h=h1"]
+    result = spread(words(nodes, [deep.url, wide.url], *(word for one in more for word in ("-a", one))))
+    for text in (
+        "2 depth",
+        "The depth limit of 1 left out 2 URLs.",
+        "The budget left out 2 URLs.",
+        "\nThe selector of field.t matched nothing",
+        f"For {deep.url.removeprefix('http://')}: The selector of field.h matched nothing",
+    ):
+        assert text in result.stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["--node A B linkspider", "--node A linkspider --node B", "linkspider --node A B"],
+)
+def test_the_spider_may_be_named_before_or_after_the_nodes(serve, spread, line):
+    servers = {"A": serve({}), "B": serve({})}
+    given = [servers[word].url if word in servers else word for word in line.split()]
+    result = spread(["spread", *given, "-a", f"seed={servers['A'].url}", "-o", "out.csv"])
+    assert all(f"{server.url} is no scrapyd server" in result.stderr for server in servers.values())

@@ -30,7 +30,6 @@ _TWINS = """
     SELECT folder.key, page.key FROM files AS folder
     JOIN files AS page ON page.key = folder.key || 'index.html' AND page.source = folder.source
 """
-_MAX_REDIRECTS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,21 +102,16 @@ class Catalogue:
         """The key and path of each file that has an original."""
         return self._run("SELECT key, path FROM files WHERE refs IS NOT NULL")
 
-    def paths(self) -> dict[str, str]:
-        """Where each key leads. A redirect leads to the last file that is saved along its way."""
+    def files(self) -> dict[str, str]:
+        """The path of each key that is saved."""
         files = dict(self._run("SELECT key, path FROM files"))
         # While / and /index.html are the same, they share the file with the plain name.
         for folder, page in self._run(_TWINS):
             files[folder] = files[page] = min(files[folder], files[page], key=len)
-        redirects = dict(self._run("SELECT key, target FROM redirects"))
-        paths = files.copy()
-        for key, target in redirects.items():
-            for _ in range(_MAX_REDIRECTS):
-                if target in files:
-                    paths[key] = files[target]
-                if (target := redirects.get(target)) is None:
-                    break
-        return paths
+        return files
+
+    def redirects(self) -> dict[str, str]:
+        return dict(self._run("SELECT key, target FROM redirects"))
 
     def close(self) -> None:
         self._connection.close()

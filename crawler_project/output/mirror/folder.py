@@ -2,6 +2,7 @@
 
 import html
 import shutil
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
@@ -42,12 +43,11 @@ class MirrorFolder:
             self._place(path, content)
         self.catalogue.add(key, path, headers, content if isinstance(content, Original) else None)
 
-    def publish(self, seeds: list[str], *, update: bool) -> Path | None:
+    def publish(self, paths: dict[str, str], seeds: Iterable[str], *, update: bool) -> Path | None:
         """Write the files whose links are rewritten, and return the page to open.
 
         Without `update`, those that are there already stay: their new versions may lack requisites.
         """
-        paths = self.catalogue.paths()
 
         @lru_cache(maxsize=50_000)
         def locate(folder: str, url: str) -> str | None:

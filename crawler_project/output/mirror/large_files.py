@@ -34,14 +34,22 @@ class LargeFiles:
         content_type = (headers.get(b"Content-Type") or b"").lower()
         if b"html" in content_type or b"css" in content_type:
             request.meta.pop(_ROOM, None)
-        elif _ROOM in request.meta and isinstance(body_length, int) and body_length > _MOST_IN_MEMORY:
-            raise StopDownload(fail=False)
+        elif _ROOM in request.meta:
+            is_large = isinstance(body_length, int) and body_length > _MOST_IN_MEMORY
+            # In memory, the archive itself would be unpacked.
+            if is_large or _is_gzip_file(request.url, headers):
+                raise StopDownload(fail=False)
 
     def _bytes_received(self, data: bytes, request: Request) -> None:
         if _ROOM in request.meta:
             request.meta[_ROOM] -= len(data)
             if request.meta[_ROOM] < 0:
                 raise StopDownload(fail=False)
+
+    @staticmethod
+    def outgrew_memory(request: Request, exception: Exception) -> bool:
+        """Was it a file that is small on the wire, and too large once unpacked?"""
+        return _ROOM in request.meta and "exceeded DOWNLOAD_MAXSIZE" in str(exception)
 
     def to_disk(self, request: Request, draft: Path) -> Request:
         again = request.copy()
@@ -61,7 +69,7 @@ class LargeFiles:
         encoding = (response.headers.get(b"Content-Encoding") or b"").lower()
         if encoding in (b"br", b"deflate", b"zstd"):
             raise DecompressionError(f"{response.url} came in {encoding.decode()} unasked.")
-        if b"gzip" not in encoding or response.url.endswith((".gz", ".tgz")):
+        if b"gzip" not in encoding or _is_gzip_file(response.url, response.headers):
             return draft
         plain = draft.with_suffix(".plain")
         try:
@@ -85,3 +93,11 @@ class LargeFiles:
                     file.write(bytes(_CHUNK))
             finally:
                 Path(draft).unlink(missing_ok=True)
+
+
+def _is_gzip_file(url: str, headers: Headers) -> bool:
+    """Some servers label a .gz file with Content-Encoding, though it is meant to stay packed."""
+    return b"gzip" in (headers.get(b"Content-Encoding") or b"").lower() and (
+        url.partition("?")[0].lower().endswith((".gz", ".tgz"))
+        or b"gzip" in (headers.get(b"Content-Type") or b"").lower()
+    )

@@ -14,12 +14,22 @@ from crawler_project.job.visit import Visit
 from crawler_project.output.mirror.catalogue import Entry, Original
 from crawler_project.output.mirror.folder import MirrorFolder
 from crawler_project.output.mirror.large_files import LargeFiles
+from crawler_project.output.mirror.redirects import destinations, is_page
+from crawler_project.output.summary import count
 from crawler_project.parsing import charsets, requisites
 from crawler_project.parsing.traps import page_key
 from crawler_project.refusal import Refusal, WrongArguments
 
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _KEPT_HEADERS = ("Content-Type", "X-Robots-Tag", *_CONDITIONS)
+_PARTLY_UPDATED = (
+    "The pages are written, and only files on other sites are missing. "
+    "To look for newer pages before those have come, add -a fresh=1."
+)
+_WAITING_ON_SITE = """
+    SELECT 1 FROM urls WHERE state IN ('queued', 'active', 'held')
+    AND site IN (SELECT site FROM urls WHERE kind = 'page' AND state != 'skipped')
+"""
 
 
 class MirrorMiddleware:
@@ -33,6 +43,7 @@ class MirrorMiddleware:
         # An archive needs every body, and a rendered page may change while its HTML does not.
         self._revalidates = not (settings["WARC_FILE"] or settings["RENDER"])
         self._unchanged = 0
+        self._turned_into_pages: list[str] = []
         root = Path(settings["MIRROR_DIR"])
         if not MirrorFolder.exists(root) and job.store.value("SELECT 1 FROM urls WHERE state = 'done'"):
             raise Refusal(f"What this job saved in {root} is gone. Start over with -a fresh=1.")
@@ -56,6 +67,13 @@ class MirrorMiddleware:
         entry = self._catalogue.entry(page_key(visit.url))
         return entry if entry and (entry.is_rewritten or (self._folder.root / entry.path).exists()) else None
 
+    def _saved_file(self, visit: Visit) -> Entry | None:
+        """What the copy holds for this URL, unless that is a page."""
+        entry = self._catalogue.entry(page_key(visit.url))
+        return (
+            entry if entry and not is_page(entry.path) and (self._folder.root / entry.path).exists() else None
+        )
+
     def process_request(self, request: Request) -> None:
         if visit := self._visit(request):
             self._large.watch(request)
@@ -69,11 +87,15 @@ class MirrorMiddleware:
             return response
         with self._job.guarded():
             if response.status == 304 and (entry := self._saved(visit)):
+                self._unchanged += 1
                 response = self._recall(visit, entry, request)
             elif response.status >= 300:
                 return response
             elif "download_stopped" in response.flags:
                 return self._large.to_disk(request, self._folder.draft(visit.id))
+            elif isinstance(response, HtmlResponse) and (entry := self._saved_file(visit)):
+                self._turned_into_pages.append(visit.url)  # Most likely a notice or a login
+                response = self._recall(visit, entry, request)
             else:
                 self._save(visit, request, response)
             self._catalogue.set_redirect(page_key(visit.url), None)
@@ -81,13 +103,14 @@ class MirrorMiddleware:
         return request  # It could not be saved, so it waits for the next run.
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if self._large.outgrew_memory(request, exception) and (visit := self._visit(request)):
+            return self._large.to_disk(request, self._folder.draft(visit.id))
         with self._job.guarded():
             self._large.discard(request)
             return None
         return request
 
     def _recall(self, visit: Visit, entry: Entry, request: Request) -> Response:
-        self._unchanged += 1
         headers = Headers(entry.headers, encoding="latin-1")
         if not entry.is_rewritten:
             return Response(request.url, headers=headers)
@@ -123,13 +146,26 @@ class MirrorMiddleware:
         pass
 
     def close(self, finished: bool) -> None:
+        job = self._job
         try:
-            if entry := self._folder.publish(self._seeds, update=finished):
-                self._job.other_outputs.append(f"{entry} (open it in a browser)")
+            # A host that only serves requisites must not hold back the site's own changes.
+            update = finished or not (job.stopped or job.store.value(_WAITING_ON_SITE))
+            paths, redirected = destinations(self._catalogue)
+            if entry := self._folder.publish(paths, self._seeds, update=update):
+                job.other_outputs.append(f"{entry} (open it in a browser)")
+                if update and not finished:
+                    job.notes[_PARTLY_UPDATED] = None
+            self._note_kept(redirected, "a redirect to what looks like a login, a notice or a shared page")
+            self._note_kept(self._turned_into_pages, "an HTML page in place of the file")
             if self._unchanged:
                 self._job.notes[f"Unchanged since they were last saved: {self._unchanged:,} files."] = None
         finally:
             self._folder.close()
+
+    def _note_kept(self, urls: list[str], answer: str) -> None:
+        if urls:
+            note = f"Kept the saved copy of {count(len(urls), 'URL')}, such as {urls[0]}"
+            self._job.notes[f"{note}: the site now gives {answer}."] = None
 
 
 def _media_type(response: Response, content_type: str) -> str:

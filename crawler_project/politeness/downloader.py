@@ -109,21 +109,24 @@ class PacedDownloader(Downloader):
     async def _fetch_unscheduled(self, request: Request) -> Response | Request:
         try:
             return await self.middleware.download_async(self._send, request)
-        except (Postponed, asyncio.CancelledError) as interruption:
-            # A callback or pipeline goes on without what it awaited, so its page must be done again.
-            owner, scraper = _owner.get(), self.crawler.engine.scraper.slot
-            if owner and scraper and owner.request in scraper.active:
-                owner.abandoned = True
-                self._share_fate(owner, interruption)
-            if self.crawler.engine.state is EngineState.SPIDER_CLOSING:
-                raise Postponed from None  # The engine would wait for ever on a callback that was cancelled.
-            raise
+        except asyncio.CancelledError:
+            if self.crawler.engine.state is not EngineState.SPIDER_CLOSING:
+                raise  # Whoever asked for it no longer wants it.
+            postponed = Postponed()  # The engine would wait for ever on a callback that was cancelled.
+        except Postponed as exception:
+            postponed = exception
+        # A callback or pipeline goes on without what it awaited, so its page must be done again.
+        owner, scraper = _owner.get(), self.crawler.engine.scraper.slot
+        if owner and scraper and owner.request in scraper.active:
+            owner.abandoned = True
+            self._share_fate(owner, postponed)
+        raise postponed
 
-    def _share_fate(self, visit: Visit, interruption: BaseException) -> None:
+    def _share_fate(self, visit: Visit, postponed: Postponed) -> None:
         """A site cannot go on while one that it needs is left for the next run."""
         site = self._job.sites[visit.site]
-        if isinstance(interruption, Postponed) and interruption.site and interruption.site.parked:
-            site.parked = site.parked or f"needs {interruption.site.name}, which {interruption.site.parked}"
+        if postponed.site and postponed.site.parked:
+            site.parked = site.parked or f"needs {postponed.site.name}, which {postponed.site.parked}"
 
     async def _send(self, request: Request) -> Response:
         visit = self._job.visits.get(request.id)

@@ -27,7 +27,18 @@ _CHROMIUM_NAMES = (
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_UNWANTED_FEATURES = (
+    # Each window would load its own address bar as two web pages, and start a spare process.
+    # That is more than half of the CPU time for a small page.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "WebUIReloadButton,SpareRendererForSitePerProcess,"
+    # Chromium reads only the last --disable-features, so these repeat Playwright's.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,ThirdPartyStoragePartitioning"
+)
 _CHROMIUM_FLAGS = (
+    f"--disable-features={_UNWANTED_FEATURES}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -49,6 +60,7 @@ class Rendering:
         settings.setdict(_DEFAULTS, "addon")
         middleware = "crawler_project.rendering.middleware.RenderMiddleware"
         settings["DOWNLOADER_MIDDLEWARES"][middleware] = _MIDDLEWARE_ORDER
+        settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.rendering.middleware.CheckMiddleware"] = 1
         if name == "splash":
             _set_up_splash(settings)
         else:

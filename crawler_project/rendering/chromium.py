@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count
 from time import monotonic
 
-from playwright.async_api import BrowserContext, Error, Page, Route
+from playwright.async_api import Error, Page, Route
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
@@ -25,6 +25,24 @@ class Chromium:
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
         self._names = map(str, count())
         self._timers = script("timers.js")
+
+    async def check(self) -> None:
+        async def prepare(page: Page, request: Request) -> None:
+            await page.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
+
+        meta = {
+            "playwright": True,
+            "playwright_context": "check",
+            "playwright_include_page": True,
+            "playwright_page_init_callback": prepare,
+        }
+        try:
+            async with asyncio.timeout(2 * _PATIENCE):
+                await self._handler.download_request(Request("http://localhost/", meta=meta))
+        except Exception as error:
+            await self._check_alive(error)
+        finally:
+            await self._close_context("check")
 
     async def render(self, html: str, loader: Loader) -> Rendered:
         # A context for each page: Playwright holds on to all that a context has loaded until it closes.
@@ -54,9 +72,14 @@ class Chromium:
             cause = "its scripts never finished" if isinstance(error, TimeoutError) else _first_line(error)
             raise RenderFailed(cause) from None
         finally:
-            if wrapper := self._handler.context_wrappers.get(name):
-                await _close(wrapper.context)
+            await self._close_context(name)
         raise AssertionError("settle() always raises")
+
+    async def _close_context(self, name: str) -> None:
+        if wrapper := self._handler.context_wrappers.get(name):
+            with suppress(Exception):
+                async with asyncio.timeout(_PATIENCE):
+                    await wrapper.context.close()
 
     async def _check_alive(self, error: Exception) -> None:
         """Raise RendererDown unless the error was the page's own."""
@@ -104,6 +127,9 @@ class _Tab:
         cookies = json.dumps(self._loader.cookies)
         await page.add_init_script(
             f"{self._timers}; window.open = () => null;"
+            # A move to about:blank makes no request that could be refused.
+            "window.navigation?.addEventListener('navigate',"
+            " event => event.destination.url.startsWith('about:') && event.preventDefault());"
             f"if (window === top) for (const cookie of {cookies}) document.cookie = cookie;"
         )
         # The route added last is asked first, so the handler's own, which uses the network, never is.
@@ -135,7 +161,7 @@ class _Tab:
     async def _navigate(self, route: Route) -> None:
         if self._html is not None:
             body, self._html = self._html.encode(errors="replace"), None
-            await route.fulfill(content_type="text/html; charset=utf-8", body=body)
+            await route.fulfill(content_type=self._loader.content_type, body=body)
             return
         self._loader.keep_cookies(await self._page.context.cookies(self._loader.url))
         self._location = self._loader.destination(route.request.url, route.request.method) or self._location
@@ -183,12 +209,6 @@ class _Tab:
 async def _refuse(route: Route) -> None:
     with suppress(Error):
         await route.abort("aborted")  # Unlike any other failure, this shows no error page.
-
-
-async def _close(context: BrowserContext) -> None:
-    with suppress(Exception):
-        async with asyncio.timeout(_PATIENCE):
-            await context.close()
 
 
 def _first_line(error: Exception) -> str:

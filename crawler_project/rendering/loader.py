@@ -9,6 +9,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Coroutine, Iterable, Mapping
+from contextvars import Context
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, TypeVar
@@ -16,7 +17,7 @@ from typing import Any, TypeVar
 from scrapy import Request
 from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
 from crawler_project.access.cookies import LazyCookiesMiddleware
@@ -24,7 +25,7 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.states import Reason
 from crawler_project.parsing.urls import is_media, referer_header, resolve, site_of
-from crawler_project.politeness.failures import Postponed, diagnose
+from crawler_project.politeness.failures import Fault, Postponed, diagnose
 from crawler_project.rendering.answers import Answer, ScriptCache
 
 logger = logging.getLogger(__name__)
@@ -57,13 +58,19 @@ def is_closing(crawler: Crawler) -> bool:
 
 
 class Loader:
-    def __init__(self, crawler: Crawler, page: Request, response: Response, scripts: ScriptCache) -> None:
+    def __init__(self, crawler: Crawler, page: Request, response: TextResponse, scripts: ScriptCache) -> None:
         self.url = address(page)
+        is_xhtml = b"xhtml+xml" in (response.headers.get(b"Content-Type") or b"").lower()
+        #: What the browser is told that the page is.
+        self.content_type = f"{'application/xhtml+xml' if is_xhtml else 'text/html'}; charset=utf-8"
         #: The page's own cookies that its scripts may read, as Set-Cookie values.
         values = [value.decode("latin-1") for value in response.headers.getlist(b"Set-Cookie")]
         self.cookies = [value for value in values if "httponly" not in value.lower()]
         #: Something was left out that a later run would get.
         self.postponed = False
+        #: Why the page has failed, if its own site could not serve a part of it just now.
+        self.fault: Fault | None = None
+        self._encoding = response.encoding
         self._crawler = crawler
         self._job = Job.of(crawler)
         self._page = page
@@ -78,7 +85,8 @@ class Loader:
     def load(self, ask: Ask) -> asyncio.Task[Answer | None]:
         """None if it may not or cannot be had. A page that asks again gets the same answer."""
         if ask not in self._loads:
-            self._loads[ask] = asyncio.create_task(self._load(ask))
+            # In the page's context, the downloader would have the page done again if this is cancelled.
+            self._loads[ask] = asyncio.create_task(self._load(ask), context=Context())
         return self._loads[ask]
 
     async def _load(self, ask: Ask) -> Answer | None:
@@ -86,29 +94,47 @@ class Loader:
         if not (url := resolve(self.url, ask.url)) or (ask.is_script and is_media(url)):
             return None
         if ask.is_script and (cached := self._scripts.get(site_of(self.url), url)):
-            return cached
+            return cached.for_page_in(self._encoding)
         self._counts[ask.is_script] += 1
         if self._counts[ask.is_script] > (MAX_SCRIPTS if ask.is_script else MAX_DATA_REQUESTS):
-            self._note("they made too many requests")
+            self.note("they made too many requests")
             return None
         request = self._request(url, ask)
         self._sending.add(request)
         try:
-            answer = Answer.of(await self._crawler.engine.download_async(request))
-        except Postponed:
-            self.postponed |= site_of(url) == site_of(self.url) or is_closing(self._crawler)
+            response = await self._crawler.engine.download_async(request)
+        except Postponed as exception:
+            if site_of(url) == site_of(self.url) or is_closing(self._crawler):
+                self.postponed = True
+            else:
+                self._failed(url, Fault(str(exception)))
             return None
         except Exception as exception:
-            fault = diagnose(exception, request)
-            logger.debug("%s: left out %s (%s).", self.url, url, fault.error or fault.reason)
-            if fault.reason is Reason.ROBOTS and site_of(url) == site_of(self.url):
-                self._note("robots.txt forbids scripts or data that they load")
+            self._failed(url, diagnose(exception, request))
             return None
         finally:
             self._sending.remove(request)
-        if ask.is_script:
-            self._scripts.add(site_of(self.url), url, answer)
-        return answer
+        if response.status >= 400:
+            passing = response.status in map(int, self._crawler.settings.getlist("RETRY_HTTP_CODES"))
+            self._failed(url, Fault(f"HTTP {response.status}", passing=passing))
+        answer = Answer.of(response)
+        if not ask.is_script:
+            return answer
+        if response.url != request.url:
+            answer = answer.importing_from(response.url)
+        self._scripts.add(site_of(self.url), url, answer)
+        return answer.for_page_in(self._encoding)
+
+    def _failed(self, url: str, fault: Fault) -> None:
+        logger.debug("%s: could not load %s (%s).", self.url, url, fault.error or fault.reason)
+        if fault.passing and site_of(url) == site_of(self.url):
+            # Without the query, where a script may have put a token.
+            error = f"could not be rendered: {url.partition('?')[0]} failed ({fault.error})"
+            self.fault = self.fault or Fault(error, passing=True)
+        elif fault.reason is Reason.ROBOTS:
+            self.note("robots.txt forbids scripts or data that they load")
+        elif fault.reason is not Reason.LOGOUT:
+            self.note("scripts or data failed to load (-L DEBUG names them)")
 
     def _request(self, url: str, ask: Ask) -> Request:
         inherited = self._page.meta
@@ -157,7 +183,7 @@ class Loader:
                 self._time_left -= 0 if is_paced else monotonic() - began
         finally:
             task.cancel()
-        self._note("they were still loading after RENDER_WAIT seconds")
+        self.note("they were still loading after RENDER_WAIT seconds")
         return None
 
     def _is_paced(self) -> bool:
@@ -165,7 +191,7 @@ class Loader:
         waiting = {site_of(request.url) for request in self._sending if "download_slot" not in request.meta}
         return any(self._job.sites[name].due_at > monotonic() for name in waiting)
 
-    def _note(self, cause: str) -> None:
+    def note(self, cause: str) -> None:
         self._job.notes[f"Some rendered pages may be incomplete: {cause}."] = None
 
     def close(self) -> None:

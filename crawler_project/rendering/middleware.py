@@ -1,7 +1,8 @@
 """Replaces the body of each page that was downloaded with what its scripts make of it."""
 
 import asyncio
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Self
 
 from scrapy import Request, signals
@@ -24,6 +25,21 @@ from crawler_project.rendering.loader import LOADED_BY, Loader, is_closing
 from crawler_project.rendering.renderer import Rendered, Renderer, RendererDown
 
 
+class CheckMiddleware:
+    """Holds every request, ahead of robots.txt and the login, until the renderer is known to work."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if middleware := self._crawler.get_downloader_middleware(RenderMiddleware):
+            await middleware.check_renderer()
+
+
 class RenderMiddleware:
     """Not a download handler: those may not use the engine, which the loader needs."""
 
@@ -34,6 +50,8 @@ class RenderMiddleware:
         self._renderer: Renderer = load_object(RENDERERS[settings["RENDER"]])(crawler)
         self._places = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
         self._scripts = ScriptCache()
+        self._checking = asyncio.Lock()
+        self._checked = False
         self._logged_in = is_logged_in(settings)
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
@@ -48,6 +66,25 @@ class RenderMiddleware:
                 raise NotFetched(Fault(reason=Reason.SCOPE))
             if LOGOUT.search(path := path_of(request.url)) and not path.endswith(".js"):
                 raise NotFetched(Fault(reason=Reason.LOGOUT))
+
+    async def check_renderer(self) -> None:
+        if self._checked:
+            return
+        async with self._checking:
+            if is_closing(self._crawler):
+                raise Postponed
+            if not self._checked:
+                with self._stopping_if_down():
+                    await self._renderer.check()
+                self._checked = True
+
+    @contextmanager
+    def _stopping_if_down(self) -> Iterator[None]:
+        try:
+            yield
+        except RendererDown as down:
+            self._job.stop(str(down))
+            raise Postponed from None
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = self._job.visits.get(request.id)
@@ -67,14 +104,13 @@ class RenderMiddleware:
         async with self._places:
             if is_closing(self._crawler):
                 raise Postponed
-            with closing(Loader(self._crawler, request, response, self._scripts)) as loader:
-                try:
-                    rendered = await self._renderer.render(response.text, loader)
-                except RendererDown as down:
-                    self._job.stop(str(down))
-                    raise Postponed from None
+            loader = Loader(self._crawler, request, response, self._scripts)
+            with closing(loader), self._stopping_if_down():
+                rendered = await self._renderer.render(response.text, loader)
         if loader.postponed:
             raise Postponed  # Half a page must not pass for the page.
+        if loader.fault:
+            raise NotFetched(loader.fault)
         return rendered
 
     async def _redirect(self, request: Request, location: str) -> Request | Response:

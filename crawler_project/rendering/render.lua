@@ -11,7 +11,8 @@ function main(splash, args)
 
   splash:on_request(function(request)
     local accept, script = request.headers["Accept"] or "", args.scripts[request.url]
-    if request.url:find("^data:") then
+    -- Splash has blanked the URL if it does not know the scheme, as in tel: or mailto:.
+    if request.url == "" or request.url:find("^data:") then
       return
     end
     request:abort()  -- This only blanks the URL, so set_url can take it back.
@@ -32,7 +33,7 @@ function main(splash, args)
 
   -- Not awaited: a page that navigates or keeps loading never reports that it has loaded.
   splash:call_later(function()
-    splash:set_content(args.html, "text/html; charset=utf-8", args.url)
+    splash:set_content(args.html, args.type, args.url)
   end, 0)
   if args.stay then
     splash:call_later(function() splash:lock_navigation() end, 0)
@@ -50,6 +51,12 @@ function main(splash, args)
     end
     local busy = splash:evaljs("!window.__crawlerIsBusy || __crawlerIsBusy() || __crawlerIsReplaying()")
     quiet = (busy or not loaded) and 0 or quiet + TICK
+  end
+
+  -- A move that makes no request leaves about:blank or Splash's error page where the page was.
+  local is_gone = "location.protocol === 'about:' || document.title === 'Failed loading page'"
+  if not (left_for or args.stay) and splash:evaljs(is_gone) then
+    left_for = {url = "about:blank", method = "GET"}
   end
 
   return {

@@ -29,6 +29,9 @@ class RenderFailed(NotFetched):
 class Renderer(Protocol):
     """A browser with no network: it is given the page, and gets all else from the page's loader."""
 
+    async def check(self) -> None:
+        """Raise RendererDown if no page could be rendered."""
+
     async def render(self, html: str, loader: Loader) -> Rendered: ...
 
     async def close(self) -> None: ...

@@ -18,6 +18,11 @@ function (given) {
   // A URL made of the time or a random number has to be the same in the next round.
   var seed = given.now % 2147483646 + 1, RealDate = Date, began = Date.now();
   Math.random = function () { return (seed = seed * 16807 % 2147483647) / 2147483647; };
+  crypto.getRandomValues = function (numbers) {
+    for (var i = 0; i < numbers.length; i++) numbers[i] = Math.random() * 4294967296;
+    return numbers;
+  };
+  if (window.performance) performance.now = function () { return Date.now() - given.now; };
   window.Date = function () {
     if (!(this instanceof Date)) return String(new Date());
     var parts = arguments.length ? [].slice.call(arguments) : [Date.now()];

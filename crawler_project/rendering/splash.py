@@ -38,10 +38,18 @@ class Splash:
             "timeout": 2 * wait,
         }
 
+    async def check(self) -> None:
+        await self._client.ping()
+
     async def render(self, html: str, loader: Loader) -> Rendered:
         scripts: dict[str, str | None] = {}
         given: dict[str, Any] = {"answers": {}, "cookies": loader.cookies, "now": int(time.time() * 1000)}
-        arguments = self._arguments | {"html": html, "stay": False, "last": False}
+        arguments = self._arguments | {
+            "html": html,
+            "type": loader.content_type,
+            "stay": False,
+            "last": False,
+        }
         for rounds_left in reversed(range(_MAX_ROUNDS)):
             arguments["prelude"] = f"({self._replay})({json.dumps(given)}); {self._timers}"
             arguments["scripts"] = {url: data or "" for url, data in scripts.items()}
@@ -49,7 +57,9 @@ class Splash:
             async with self._turn:
                 result = await self._client.execute(loader.url, arguments)
             loader.keep_cookies(result["cookies"])
-            if not arguments["last"] and (asks := _asks(result)):
+            if (asks := _asks(result)) and not rounds_left:
+                loader.note(f"they still made new requests after {_MAX_ROUNDS} rounds in Splash")
+            if asks and not arguments["last"]:
                 loads = {key: loader.load(ask) for key, ask in asks.items()}
                 arguments["last"] = not await loader.in_time(asyncio.wait(loads.values()))
                 for key, load in loads.items():
@@ -82,8 +92,8 @@ def _asks(result: dict[str, Any]) -> dict[str, Ask]:
 
 def _data_url(answer: Answer | None) -> str | None:
     if answer and answer.status < 300:
-        charset = answer.headers.get("content-type", "").partition(";")[2].replace(" ", "") or "charset=utf-8"
-        return f"data:text/javascript;{charset};base64,{b64encode(answer.body).decode()}"
+        _, semicolon, charset = answer.headers.get("content-type", "").replace(" ", "").partition(";")
+        return f"data:text/javascript{semicolon}{charset};base64,{b64encode(answer.body).decode()}"
     return None
 
 

@@ -33,7 +33,7 @@ class SplashClient:
 
     async def execute(self, url: str, arguments: dict[str, Any]) -> dict[str, Any]:
         """Run a Lua script. Splash is checked first, so if it hangs now, this page has hung it."""
-        await self._ping()
+        await self.ping()
         request = SplashRequest(
             url,
             endpoint="execute",
@@ -67,7 +67,7 @@ class SplashClient:
             raise RenderFailed(problem)
         raise self._down(f"refused to render ({problem})")
 
-    async def _ping(self) -> None:
+    async def ping(self) -> None:
         headers = {"Authorization": self._middleware.auth} if self._middleware.auth else {}
         request = Request(self._url + "_ping", headers=headers, meta={"download_timeout": _PING_SECONDS})
         try:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.rendering.pages import links, scripted, text
+from tests.rendering.pages import javascript, links, scripted, text
+from tests.server import HANG_UP, Reply
 
 needs_proc = pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="finds processes through /proc")
 
@@ -81,13 +82,53 @@ def test_a_missing_chromium_is_refused_before_any_request(scrapy, serve, chromiu
 def test_a_chromium_that_does_not_start_stops_the_crawl(scrapy, held, chromium):
     result = scrapy.crawl("linkspider", seed=held.url, render=chromium, settings={"CHROMIUM_PATH": "false"})
     assert_stopped(result, "Chromium did not start")
+    assert held.paths == []
 
 
-def test_a_splash_that_is_down_stops_the_crawl(scrapy, held, serve):
+def test_a_splash_that_is_down_is_noticed_before_any_request(scrapy, held, serve, splash):
     stand_in = serve({})
     stand_in.down = True
-    result = scrapy.crawl("linkspider", seed=held.url, render="splash", settings={"SPLASH_URL": stand_in.url})
+    held.release.set()
+    earlier = scrapy.write("out.jsonl", "earlier\n")
+    crawl = {"seed": held.url, "render": splash, "out": None}
+    result = scrapy.crawl("linkspider", "-O", "out.jsonl", settings={"SPLASH_URL": stand_in.url}, **crawl)
     assert_stopped(result, f"Splash at {stand_in.url}/ does not answer")
+    assert (held.paths, earlier.read_text()) == ([], "earlier\n")
+    assert scrapy.crawl("linkspider", "-O", "out.jsonl", **crawl).status == 0
+    assert held.pages == ["/", "/a", "/data", "/b"]
+
+
+@pytest.mark.parametrize(("reply", "cause"), [(Reply("", 500), "HTTP 500"), (HANG_UP, "connection lost")])
+def test_a_page_fails_for_now_if_its_site_cannot_serve_a_part(scrapy, serve, render, reply, cause):
+    app = javascript("get('/data')")
+    site = serve(
+        {"/": scripted("", '<script src="/app.js"></script>'), "/app.js": app, "/data": text("data")}
+    )
+    part = "/app.js" if reply.status else "/data"
+    working, site.routes[part] = site.routes[part], reply
+    result = scrapy.crawl("linkspider", seed=site.url, render=render, retries=0)
+    assert result.row("/")["error"] == f"could not be rendered: {site.url}{part} failed ({cause})"
+    site.routes[part] = working
+    result = scrapy.crawl("linkspider", seed=site.url, render=render, retries=0)
+    assert "Resuming" in result.stderr
+    assert (result.status, result.row("/")["text"]) == (0, "data")
+
+
+def test_a_part_that_is_missing_or_on_another_site_is_only_noted(scrapy, serve, render):
+    other = serve({"/data": Reply("", 500)})
+    site = serve({"/a": scripted("show('kept'); get('/none', String)")})
+    site.routes["/b"] = scripted(f"show('kept'); get('{other.url}/data', String)")
+    for path in "/a", "/b":
+        result = scrapy.crawl("linkspider", seed=site.url + path, render=render, retries=0)
+        assert (result.status, result.row(path)["text"]) == (0, "kept")
+        assert "scripts or data failed to load" in result.stdout + result.stderr
+
+
+def test_a_page_that_uses_up_splashs_rounds_is_noted(scrapy, serve, splash):
+    page = scripted("(function next(n) { get('/' + n, function () { next(n + 1) }) })(0)")
+    site = serve(lambda hit: page if hit.path == "/" else text("x"))
+    result = scrapy.crawl("linkspider", seed=site.url, render=splash)
+    assert "new requests after 20 rounds" in result.stdout + result.stderr
 
 
 def test_a_crawl_resumes_after_splash_dies(scrapy, held, splash, own_splash):

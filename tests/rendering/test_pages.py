@@ -19,7 +19,8 @@ def test_what_scripts_add_is_found_and_each_url_is_requested_once(scrapy, serve,
             "/": scripted(links("/data", "/late", "/gone", "/latin", "/file"), library + extras),
             "/app.js": javascript("show('café')"),
             "/data": scripted(
-                "get('/first?' + Date.now() + Math.random(), function (next) {"
+                "var random = Math.random() + '-' + crypto.getRandomValues(new Uint32Array(2))[1];"
+                "get('/first?' + Date.now() + performance.now() + random, function (next) {"
                 "  get(next, null, 'posted'); get('/none', function (_, status) { show(status) }) })",
                 library,
             ),
@@ -72,6 +73,73 @@ def test_a_page_that_moves_has_its_row_under_the_final_url(scrapy, serve, render
     texts = [result.row(path)["text"] for path in ("/a", "/b", "/form", "/reload", "/wall")]
     assert texts == ["a", "b", "stays", "stays", "inside"]
     assert "/buy" not in site.paths
+
+
+def test_a_move_to_what_is_no_web_page_leaves_the_page_as_it_is(scrapy, serve, render):
+    moves = {
+        "/tel": "location = 'tel:123'",
+        "/mail": "location = 'mailto:ada@example.test'",
+        "/app": "setTimeout(function () { location = 'myapp://open' }, 100)",
+        "/blank": "setTimeout(function () { location = 'about:blank' }, 100)",
+    }
+    site = serve({path: scripted(links(path + "/next") + code) for path, code in moves.items()})
+    site.routes["/"] = scripted(links(*moves))
+    result = scrapy.crawl("linkspider", seed=site.url, render=render)
+    assert [result.row(path)["text"] for path in moves] == ["link"] * len(moves)
+    assert sorted(site.pages) == sorted(["/", *moves, *(path + "/next" for path in moves)])
+
+
+def test_a_script_with_no_charset_is_in_the_encoding_of_its_page(scrapy, serve, render):
+    def page(charset, script):
+        html = scripted("", f'<meta charset={charset}><script src="{script}"></script>')
+        return Reply(html, headers={"Content-Type": "text/html"})
+
+    site = serve(
+        {
+            "/": scripted(links("/latin", "/again", "/sjis", "/declared")),
+            "/latin": page("iso-8859-1", "/shared.js"),
+            "/again": page("iso-8859-1", "/shared.js"),
+            "/shared.js": javascript(b"show('\xe9')"),
+            "/sjis": page("shift_jis", "/sjis.js"),
+            "/sjis.js": javascript("show('東京')".encode("sjis")),
+            "/declared": page("shift_jis", "/declared.js"),
+            "/declared.js": Reply(
+                b"show('\xe9')", headers={"Content-Type": "text/javascript; charset=latin1"}
+            ),
+        }
+    )
+    result = scrapy.crawl("linkspider", seed=site.url, render=render)
+    texts = [result.row(path)["text"] for path in ("/latin", "/again", "/sjis", "/declared")]
+    assert texts == ["é", "é", "東京", "é"]
+
+
+def test_xhtml_is_read_as_xml(scrapy, serve, render):
+    xhtml = (
+        '<?xml version="1.0" encoding="iso-8859-1"?><html xmlns="http://www.w3.org/1999/xhtml">'
+        '<head><title>Page</title><script src="/app.js"/></head><body><p id="made"/><p>né</p>'
+        "<script><![CDATA[ if (1 < 2) document.getElementById('made').textContent = word ]]></script>"
+        "</body></html>"
+    )
+    page = Reply(xhtml.encode("latin-1"), headers={"Content-Type": "application/xhtml+xml"})
+    site = serve({"/": page, "/app.js": javascript("var word = 'thé'")})
+    assert scrapy.crawl("linkspider", seed=site.url, render=render).row("/")["text"] == "thé\nné"
+
+
+def test_a_module_imports_from_where_it_was_redirected_to(scrapy, serve, chromium):
+    other = serve(
+        {
+            "/v1/main.js": javascript(
+                'import {a} from"./a.js"; import "/c.js"; const {b} = await import(`../${"b"}.js`);'
+                "document.body.append(a + b + c + new URL(import.meta.url).pathname)"
+            ),
+            "/v1/a.js": javascript("export const a = 'a'"),
+            "/b.js": javascript("export const b = 'b'"),
+            "/c.js": javascript("window.c = 'c'"),
+        }
+    )
+    site = serve({"/": '<body><script type=module src="/js/x/main.js"></script>'})
+    site.routes["/js/x/main.js"] = redirect(other.url + "/v1/main.js")
+    assert scrapy.crawl("linkspider", seed=site.url, render=chromium).row("/")["text"] == "abc/v1/main.js"
 
 
 def test_a_synchronous_request_and_half_a_character_do_no_harm(scrapy, serve, render):

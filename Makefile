@@ -15,7 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 benchmark: .venv/.installed
-	$(BIN)/pip install -q -c requirements.txt -e '.[benchmark]'
+	$(BIN)/pip install -q -c requirements-dev.txt -e '.[benchmark,chromium,dev]'
 	$(BIN)/python -m benchmarks
 
 docs: .venv/.installed

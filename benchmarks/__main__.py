@@ -8,12 +8,13 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.features import awkward, mirror, reports, spiders
+from benchmarks.render import render
 from benchmarks.spread import spread
 from benchmarks.targets import peers, polite, queue, scale, start
 
 ALL = {
     benchmark.__name__: benchmark
-    for benchmark in (peers, polite, queue, scale, start, spiders, awkward, mirror, reports, spread)
+    for benchmark in (peers, polite, queue, scale, start, spiders, awkward, mirror, reports, spread, render)
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")

@@ -27,8 +27,9 @@ from crawler_project.politeness.failures import Postponed, diagnose
 _LONGEST_WAIT = 0.25
 #: AutoThrottle's advice below this is finer than the event loop can keep.
 _LEAST_ADVICE = 0.005
-#: The visit whose download, callback or pipelines are running: the one that an awaited request serves.
-_owner: ContextVar[Visit | None] = ContextVar("owner", default=None)
+#: The ID of the request whose download, callback or pipelines are running: what an awaited request serves.
+#: Not its visit, which old timers would keep alive along with their context.
+_owner: ContextVar[int | None] = ContextVar("owner", default=None)
 
 
 class PacedDownloader(Downloader):
@@ -53,9 +54,9 @@ class PacedDownloader(Downloader):
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         visit = self._job.visits.get(request.id)
         if visit:
-            _owner.set(visit)
+            _owner.set(request.id)
         elif "seed_url" not in request.meta:
-            owner = _owner.get()
+            owner = self._job.visits.get(_owner.get())
             request.meta["seed_url"] = self._job.seed_url(owner.seed) if owner else address(request)
         task = asyncio.ensure_future(self._fetch(request, visit))
         self.active.add(request)
@@ -116,7 +117,7 @@ class PacedDownloader(Downloader):
         except Postponed as exception:
             postponed = exception
         # A callback or pipeline goes on without what it awaited, so its page must be done again.
-        owner, scraper = _owner.get(), self.crawler.engine.scraper.slot
+        owner, scraper = self._job.visits.get(_owner.get()), self.crawler.engine.scraper.slot
         if owner and scraper and owner.request in scraper.active:
             owner.abandoned = True
             self._share_fate(owner, postponed)

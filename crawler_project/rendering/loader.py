@@ -9,7 +9,6 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Coroutine, Iterable, Mapping
-from contextvars import Context
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, TypeVar
@@ -85,8 +84,7 @@ class Loader:
     def load(self, ask: Ask) -> asyncio.Task[Answer | None]:
         """None if it may not or cannot be had. A page that asks again gets the same answer."""
         if ask not in self._loads:
-            # In the page's context, the downloader would have the page done again if this is cancelled.
-            self._loads[ask] = asyncio.create_task(self._load(ask), context=Context())
+            self._loads[ask] = asyncio.create_task(self._load(ask))
         return self._loads[ask]
 
     async def _load(self, ask: Ask) -> Answer | None:

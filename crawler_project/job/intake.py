@@ -77,8 +77,7 @@ class Intake:
         # The source is settled first, so that a redirect to itself can queue it again.
         visit.target = visit.id
         self._job.ledger.settle(visit, announce=False)
-        visit.target, wanted = self._add(request, url, lead, key)
-        visit.merged = not wanted
+        visit.target, _ = self._add(request, url, lead, key)
         if visit.target != visit.id:
             self._job.store.execute("UPDATE urls SET target = ? WHERE id = ?", (visit.target, visit.id))
         self._job.ledger.announce(visit)

@@ -44,8 +44,6 @@ class Visit:
     abandoned: bool = False
     #: The ID of the URL that this one redirects to.
     target: int | None = None
-    #: The target had been reached some other way already.
-    merged: bool = False
     content_type: str | None = None
     title: str | None = None
     noindex: bool = False

@@ -1,4 +1,6 @@
 import os
+import ssl
+import subprocess
 
 import pytest
 from hypothesis import settings
@@ -33,6 +35,16 @@ def scrapy(tmp_path):
     for process in runner.started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def tls(tmp_path):
+    """A server's TLS context, with a self-signed certificate."""
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    return context
 
 
 @pytest.fixture(scope="session")

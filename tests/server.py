@@ -50,11 +50,12 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, routes, host="127.0.0.1", tls=None):
+    def __init__(self, routes, host="127.0.0.1", tls=None, tunnel=None):
         super().__init__((host, 0), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = routes
+        self.tunnel = tunnel
         self.url = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         self.log = []
         #: While true, every request is hung up on.
@@ -113,7 +114,18 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in [content] if isinstance(content, bytes) else content:
                 self.wfile.write(chunk)
 
-    do_POST = do_HEAD = do_CONNECT = do_GET
+    do_POST = do_HEAD = do_GET
+
+    def do_CONNECT(self):
+        """With a `tunnel`, the server itself plays the site at the far end."""
+        if not self.server.tunnel:
+            self.do_GET()
+            return
+        self.server.log.append(Hit(self.path, time.monotonic(), self.command, self.headers, b""))
+        self.wfile.write(b"HTTP/1.1 200 Connected\r\n\r\n")
+        self.close_connection = True
+        with self.server.tunnel.wrap_socket(self.connection.dup(), server_side=True) as inside:
+            _Handler(inside, self.client_address, self.server)
 
     def log_message(self, *arguments):
         pass

@@ -131,3 +131,13 @@ def test_a_password_in_a_template_without_a_scheme_is_not_kept(scrapy, serve):
         "idspider", template=f"ada:{SECRET}@site.test/{{id}}", stop=1, proxy=proxy.url, retries=0
     )
     assert SECRET not in result.stderr + (scrapy.job / "job.sqlite").read_text("latin-1")
+
+
+def test_a_site_behind_a_tunnel_is_crawled_and_never_sees_the_proxys_credentials(scrapy, serve, tls):
+    proxy = serve({"/": page("/a"), "/a": page()}, tunnel=tls)
+    scrapy.env["https_proxy"] = proxy.url.replace("//", f"//ada:{SECRET}@")
+    result = scrapy.crawl("linkspider", seed="site.test", settings={"DOWNLOAD_VERIFY_CERTIFICATES": 0})
+    assert [row["url"] for row in result.rows] == ["https://site.test/", "https://site.test/a"]
+    assert "/robots.txt" in proxy.paths
+    seen = {(hit.method, hit.headers["Proxy-Authorization"]) for hit in proxy.log}
+    assert seen == {("CONNECT", BASIC), ("GET", None)}

@@ -1,8 +1,6 @@
 import gzip
 import itertools
 import random
-import ssl
-import subprocess
 import time
 import zlib
 
@@ -115,11 +113,7 @@ def test_a_public_site_cannot_lead_to_a_private_address_or_a_file(scrapy, serve)
     assert scrapy.skipped() == {private.url + "/": "private address", by_name + "/": "private address"}
 
 
-def test_an_untrusted_certificate_is_refused_and_named(scrapy, serve):
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem"
-    subprocess.run(command.split(), cwd=scrapy.folder, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(scrapy.folder / "cert.pem", scrapy.folder / "key.pem")
+def test_an_untrusted_certificate_is_refused_and_named(scrapy, serve, tls):
     site = serve({"/": page()}, tls=tls)
     result = scrapy.crawl("linkspider", seed=site.url)
     assert (result.status, site.log) == (1, [])

@@ -11,12 +11,13 @@ from w3lib.http import basic_auth_header
 
 from crawler_project.job.intake import address
 from crawler_project.parsing.urls import site_of
+from crawler_project.politeness.scope import CREDENTIAL_HEADERS
 
 
 def site_headers(settings: BaseSettings) -> dict[str, Any]:
     """SITE_HEADERS, with the credentials that stock Scrapy would send to every host."""
     headers = without_none_values(settings.getdict("DEFAULT_REQUEST_HEADERS"))
-    secret = {name: value for name, value in headers.items() if name.lower() in ("authorization", "cookie")}
+    secret = {name: value for name, value in headers.items() if name.lower() in CREDENTIAL_HEADERS}
     if (settings["HTTPAUTH_USER"] or settings["HTTPAUTH_PASS"]) and not settings["HTTPAUTH_DOMAIN"]:
         secret["Authorization"] = basic_auth_header(settings["HTTPAUTH_USER"], settings["HTTPAUTH_PASS"])
     return secret | settings.getdict("SITE_HEADERS")
@@ -35,7 +36,7 @@ class HeadersMiddleware:
         self._for_seed_site = Headers(site_headers(settings))
         defaults = Headers({"User-Agent": settings["USER_AGENT"]} if settings["USER_AGENT"] else {})
         for name, value in without_none_values(settings.getdict("DEFAULT_REQUEST_HEADERS")).items():
-            if name.lower() not in ("authorization", "cookie"):
+            if name.lower() not in CREDENTIAL_HEADERS:
                 defaults[name] = value
         self._defaults = [(name.lower(), name, values) for name, values in defaults.items()]
         self._logins: dict[str, str] = settings.getdict("SITE_LOGINS")

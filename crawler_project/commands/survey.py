@@ -3,6 +3,8 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from scrapy.utils.conf import arglist_to_dict
+
 from crawler_project import argument_values
 from crawler_project.command import ProjectCommand
 from crawler_project.job.job import Job
@@ -41,9 +43,7 @@ class Command(ProjectCommand):
             raise WrongArguments("-a: write it as -a NAME=VALUE.")
         assert self.settings is not None
         try:
-            arguments = dict(argument.split("=", 1) for argument in opts.arguments) | {
-                "seed": seed_url(args[0])
-            }
+            arguments = arglist_to_dict(opts.arguments) | {"seed": seed_url(args[0])}
             bootstrap = None if opts.no_owner else argument_values.url(self.settings["RDAP_BOOTSTRAP_URL"])
         except ValueError as error:
             raise WrongArguments(f"{error}.") from None

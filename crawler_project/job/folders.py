@@ -8,7 +8,6 @@ from pathlib import Path
 
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from crawler_project.job.states import Progress
 from crawler_project.job.store import FILE_NAME, Store
 from crawler_project.refusal import Refusal
 
@@ -84,5 +83,5 @@ def clear_old_jobs() -> None:
 
 def _is_finished(folder: Path) -> bool:
     with suppress(Refusal, sqlite3.Error), closing(Store.open(folder)) as store:
-        return bool(store.get("progress") == Progress.FINISHED)
+        return store.is_finished
     return False

@@ -119,7 +119,7 @@ class Job:
             return new
         # What is wrong with a folder that cannot be read is told when it is opened in earnest.
         with suppress(Refusal, sqlite3.DatabaseError), closing(Store.open(last)) as store:
-            finished = store.get("progress") == Progress.FINISHED
+            finished = store.is_finished
             if finished and (
                 settings.getbool("JOB_FRESH") or not reopening.was_cut_short(store, self.limits)
             ):
@@ -203,7 +203,7 @@ class Job:
                 for site in self.sites.values()
                 if site.parked and reopening.still_waits(self.store, site)
             ]
-            self.problems |= dict.fromkeys(f"{site.name} {site.parked}." for site in parked)
+            self.problems |= dict.fromkeys(site.problem for site in parked)
             paused = reason in ("shutdown", "start_error") or reason.startswith(("closespider_", "memusage_"))
             finished = not (parked or paused or self.stopped)
             if finished:

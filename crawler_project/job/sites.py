@@ -54,6 +54,11 @@ class Site:
         return 1 if self.crawl_delay else self.max_concurrency
 
     @property
+    def problem(self) -> str:
+        """The summary's line for a site that is parked."""
+        return f"{self.name} {self.parked}."
+
+    @property
     def due_at(self) -> float:
         return max(self.last_contact + self.gap, self.not_before)
 

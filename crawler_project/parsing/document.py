@@ -19,7 +19,8 @@ LOGOUT = re.compile(
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
 _XHTML_EMPTY = re.compile(r"<(iframe|script|style|textarea|title)(\s[^<>]*|)/>")
-_SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
+#: One candidate of a `srcset`; the group is its URL.
+SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
 _NOFOLLOW = "[rel~=nofollow i]"
 
 
@@ -82,7 +83,7 @@ class Document:
         hrefs = _hrefs(self.tree.css("link[rel~=stylesheet i], link[rel~=icon i]"))
         for node in self.tree.css("audio, embed, img, script, source, track, video"):
             hrefs += [node.attrs.sget("src"), node.attrs.sget("poster")]
-            hrefs += [candidate[1] for candidate in _SRCSET.finditer(node.attrs.sget("srcset"))]
+            hrefs += [candidate[1] for candidate in SRCSET.finditer(node.attrs.sget("srcset"))]
         return resolve_all(self.base, filter(None, hrefs), self.encoding)
 
     def logout_links(self) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from crawler_project.parsing import css
+from crawler_project.parsing.document import SRCSET
 from crawler_project.parsing.markup import Tag, tags, value_span
 from crawler_project.parsing.references import Reference, Role
 from crawler_project.parsing.urls import resolve, resolve_all
@@ -26,7 +27,7 @@ _ROLES: dict[bytes, dict[bytes, Role]] = {
 _REQUISITE_LINK = dict.fromkeys([b"href", b"imagesrcset"], Role.REQUISITE)
 _REQUISITE_REL = re.compile(rb"stylesheet|icon|preload|manifest", re.IGNORECASE)
 _RELATED_REL = re.compile(rb"next|prev|up|index|contents|help|search|license|copyright", re.IGNORECASE)
-_CANDIDATE = re.compile(rb"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
+_CANDIDATE = re.compile(SRCSET.pattern.encode())
 _REFRESH = re.compile(rb"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 _QUOTED = re.compile(rb"""(["']|&quot;|&apos;|&#0*3[49];|&#x2[27];)(.*)\1\s*""", re.DOTALL)
 _ADDRESS = re.compile(rb"\s*+((?:[^#&]++|&#?)*+)")

@@ -16,12 +16,14 @@ from crawler_project.parsing.document import LOGOUT
 from crawler_project.parsing.traps import is_trap
 from crawler_project.parsing.urls import folder_of, is_local, is_media, path_of, site_of
 
+CREDENTIAL_HEADERS = ("authorization", "cookie")
+
 
 def is_logged_in(settings: BaseSettings) -> bool:
     """Has the crawl a session that a logout link would end?"""
     credentials = ("LOGIN_URL", "COOKIES_FILE", "SITE_HEADERS", "SITE_LOGINS", "HTTPAUTH_USER")
     defaults = {name.lower() for name in settings.getdict("DEFAULT_REQUEST_HEADERS")}
-    return any(settings[name] for name in credentials) or not defaults.isdisjoint(("authorization", "cookie"))
+    return any(settings[name] for name in credentials) or not defaults.isdisjoint(CREDENTIAL_HEADERS)
 
 
 @dataclass(frozen=True, slots=True)

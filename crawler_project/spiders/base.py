@@ -162,7 +162,8 @@ class JobSpider(Spider):
             return self.failed(visit)
         asked = page_directives(response, self.token)
         visit.noindex = "noindex" in asked
-        response.meta["nofollow"] = "nofollow" in asked
+        # What speaks against following any link of this page
+        response.meta["objection"] = self._nofollow if "nofollow" in asked else None
         return self.on_page(response, visit)
 
     def on_failure(self, failure: Failure) -> Any:
@@ -186,18 +187,17 @@ class JobSpider(Spider):
         page, link = document(response), self.job.frontier.link
         if self._logged_in:
             link(visit, page.logout_links(), objection=Reason.LOGOUT)
-        objection = Reason.NOFOLLOW if self.obeys_nofollow else None
-        link(visit, page.links, objection=objection if response.meta["nofollow"] else None)
+        link(visit, page.links, objection=response.meta["objection"])
         if page.nofollow_links:
-            link(visit, page.nofollow_links, objection=objection)
+            link(visit, page.nofollow_links, objection=self._nofollow)
 
     @cached_property
     def _logged_in(self) -> bool:
         return is_logged_in(self.settings)
 
     @cached_property
-    def obeys_nofollow(self) -> bool:
-        return self.settings.getbool("NOFOLLOW_OBEY")
+    def _nofollow(self) -> Reason | None:
+        return Reason.NOFOLLOW if self.settings.getbool("NOFOLLOW_OBEY") else None
 
     def note_script_shell(self, response: HtmlResponse) -> None:
         self._script_shells += document(response).is_script_shell()

@@ -5,7 +5,7 @@ from scrapy.link import Link
 from scrapy.spiders import CrawlSpider, Rule
 
 from crawler_project.arguments import FieldArguments, FollowArguments
-from crawler_project.job.states import Kind, Reason
+from crawler_project.job.states import Kind
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.pages import document
 from crawler_project.politeness.scope import Rules
@@ -35,7 +35,7 @@ class LinkSpider(PageSpider, CrawlSpider):
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
         if self.arguments.check_links:
-            objection = Reason.NOFOLLOW if response.meta["nofollow"] and self.obeys_nofollow else None
+            objection = response.meta["objection"]
             self.job.frontier.link(
                 visit, document(response).embedded_files(), Kind.CHECK, objection=objection
             )

@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from crawler_project.arguments import Sets
-from crawler_project.job.states import Kind, Reason
+from crawler_project.job.states import Kind
 from crawler_project.job.visit import Visit
 from crawler_project.parsing.references import Role
 from crawler_project.parsing.urls import is_local
@@ -80,7 +80,7 @@ class MirrorSpider(LinkSpider):
 
     def queue_links(self, response: HtmlResponse, visit: Visit) -> None:
         super().queue_links(response, visit)
-        objection = Reason.NOFOLLOW if response.meta["nofollow"] and self.obeys_nofollow else None
+        objection = response.meta["objection"]
         self.job.frontier.link(visit, _urls(response, Role.RELATED), objection=objection)
 
     def failed(self, visit: Visit) -> Any:

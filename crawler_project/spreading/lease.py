@@ -104,7 +104,7 @@ class Lease:
         if self._ticker.running:
             self._ticker.stop()
         self._count()
-        parked = {site.name: f"{site.name} {site.parked}." for site in job.sites.values() if site.parked}
+        parked = {site.name: site.problem for site in job.sites.values() if site.parked}
         report.parked = {site: problem for site, problem in parked.items() if problem in job.problems}
         report.problems = list(job.problems)
         # If no site gave a page, the fault may well be this node's.

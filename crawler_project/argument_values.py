@@ -21,6 +21,11 @@ def regex(pattern: str | re.Pattern[str]) -> re.Pattern[str] | None:
         raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
 
 
+def pattern(value: str | None) -> str | None:
+    regex(value or "")
+    return value
+
+
 def from_environment(value: str) -> str:
     if not value.startswith("env:"):
         return value

@@ -71,6 +71,12 @@ class SettingArguments(BaseModel):
     proxy: Annotated[Secret | None, AfterValidator(values.proxy), Sets("PROXY"), Changeable] = Field(
         None, description="http://[user:password@]host:port, in place of http_proxy and https_proxy"
     )
+    actions: Annotated[str | None, AfterValidator(values.pattern), Sets("FOLLOW_ACTIONS")] = Field(
+        None, description="Follow the links that seem to act if this regular expression is found in them"
+    )
+    secrets_for: Annotated[str | None, Sets("SECRETS_FOR"), Changeable] = Field(
+        None, description="With seeds under several domains, the hosts that get your credentials, or all"
+    )
     warc: Annotated[str | None, Sets("WARC_FILE")] = Field(
         None, description="Also record the exchanges in this .warc.gz file"
     )
@@ -182,9 +188,9 @@ class Arguments(SettingArguments):
         Sets("SITE_HEADERS"),
         Changeable,
     ] = Field({}, description="A request header, for the seed's site only")
-    auth: Annotated[Secret | None, AfterValidator(values.user_and_password), Changeable] = Field(
-        None, description="user:password for HTTP basic authentication at the seed's site"
-    )
+    auth: Annotated[
+        Secret | None, AfterValidator(values.user_and_password), Sets("SITE_AUTH"), Changeable
+    ] = Field(None, description="user:password for HTTP basic authentication at the seed's site")
     cookies: Annotated[str | None, Sets("COOKIES_FILE"), Changeable] = Field(
         None, description="A Netscape cookies.txt, for the seed's site only"
     )

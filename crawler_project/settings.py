@@ -61,11 +61,15 @@ CONCURRENT_ITEMS = 1  # A page's rows keep their order.
 ADDONS = {
     "crawler_project.defaults.LinkedDefaults": 0,
     "crawler_project.output.logs.QuietLog": 10,
+    "crawler_project.access.credentials.Credentials": 15,
     "crawler_project.rendering.addon.Rendering": 20,
     "crawler_project.job.job.Job": 30,
 }
 SCHEDULER = "crawler_project.job.scheduler.JobScheduler"
 DOWNLOADER = "crawler_project.politeness.downloader.PacedDownloader"
+DOWNLOAD_HANDLERS_BASE = default_settings.DOWNLOAD_HANDLERS_BASE | dict.fromkeys(
+    ("http", "https"), "crawler_project.access.transport.Transport"
+)
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is retried.
 
 
@@ -82,6 +86,7 @@ DOWNLOADER_MIDDLEWARES_BASE = _without(
     "RedirectMiddleware CookiesMiddleware HttpProxyMiddleware DownloaderStats",
 ) | {
     "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
+    "crawler_project.politeness.actions.ActionGuard": 60,
     "crawler_project.politeness.robots.RobotsMiddleware": 100,
     "crawler_project.second_core.middleware.SecondCoreMiddleware": 150,
     "crawler_project.access.basic_auth.DomainAuthMiddleware": 300,

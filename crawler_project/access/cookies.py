@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from http.cookiejar import Cookie
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request
@@ -10,9 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawler_project.access.headers import is_on_seed_site, site_headers
-from crawler_project.parsing.cookies import SavedCookie, read_cookies
-from crawler_project.refusal import WrongArguments
+from crawler_project.access.credentials import saved_cookies, site_headers
+from crawler_project.access.headers import is_on_seed_site
+from crawler_project.parsing.cookies import SavedCookie
 
 if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
@@ -29,13 +28,8 @@ class LazyCookiesMiddleware:
         self._in_use = False
         self._has_session = bool(settings["COOKIES_FILE"] or settings["LOGIN_URL"])
         self._keeps_header = any(name.lower() == "cookie" for name in site_headers(settings))
-        if path := settings["COOKIES_FILE"]:
-            try:
-                cookies = read_cookies(Path(path).read_text(encoding="utf-8-sig"))
-            except (OSError, ValueError) as error:
-                raise WrongArguments(f"cookies: cannot read {path}: {error}") from None
-            for cookie in cookies:
-                self._stock.jars[None].set_cookie(_jar_cookie(cookie))
+        for cookie in saved_cookies(settings):
+            self._stock.jars[None].set_cookie(_jar_cookie(cookie))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

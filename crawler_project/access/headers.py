@@ -1,26 +1,19 @@
 """Request headers. Those that may be secret go to the seeds' sites only."""
 
-from typing import Any, Self
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
-from scrapy.settings import BaseSettings
 from scrapy.utils.python import without_none_values
-from w3lib.http import basic_auth_header
 
+from crawler_project.access.credentials import Recipients, site_headers
 from crawler_project.job.intake import address
+from crawler_project.job.job import Job
 from crawler_project.parsing.urls import site_of
-from crawler_project.politeness.scope import CREDENTIAL_HEADERS
-
-
-def site_headers(settings: BaseSettings) -> dict[str, Any]:
-    """SITE_HEADERS, with the credentials that stock Scrapy would send to every host."""
-    headers = without_none_values(settings.getdict("DEFAULT_REQUEST_HEADERS"))
-    secret = {name: value for name, value in headers.items() if name.lower() in CREDENTIAL_HEADERS}
-    if (settings["HTTPAUTH_USER"] or settings["HTTPAUTH_PASS"]) and not settings["HTTPAUTH_DOMAIN"]:
-        secret["Authorization"] = basic_auth_header(settings["HTTPAUTH_USER"], settings["HTTPAUTH_PASS"])
-    return secret | settings.getdict("SITE_HEADERS")
+from crawler_project.politeness.failures import Postponed
+from crawler_project.refusal import Refusal
+from crawler_project.urls.secrets import is_plain_header, is_secret_name
 
 
 def is_on_seed_site(request: Request) -> bool:
@@ -32,11 +25,14 @@ def is_on_seed_site(request: Request) -> bool:
 class HeadersMiddleware:
     """Does the work of the stock middlewares for default headers, user agent and timeout in one step."""
 
-    def __init__(self, settings: BaseSettings) -> None:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._job = Job.of(crawler)
+        self._recipients = Recipients(settings)
         self._for_seed_site = Headers(site_headers(settings))
         defaults = Headers({"User-Agent": settings["USER_AGENT"]} if settings["USER_AGENT"] else {})
         for name, value in without_none_values(settings.getdict("DEFAULT_REQUEST_HEADERS")).items():
-            if name.lower() not in CREDENTIAL_HEADERS:
+            if not is_secret_name(name):
                 defaults[name] = value
         self._defaults = [(name.lower(), name, values) for name, values in defaults.items()]
         self._logins: dict[str, str] = settings.getdict("SITE_LOGINS")
@@ -44,7 +40,7 @@ class HeadersMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler.settings)
+        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         headers = request.headers
@@ -60,9 +56,18 @@ class HeadersMiddleware:
         secrets = self._for_seed_site.copy()
         if login := self._logins.get(site_of(request.meta.get("seed_url", ""))):
             secrets["Authorization"] = login
-        trusted = is_on_seed_site(request)
+        on_site = is_on_seed_site(request)
+        trusted = on_site and self._is_recipient(request.meta["seed_url"])
         for name, values in secrets.items():
-            if trusted:
+            is_own = login and name.lower() == b"authorization"  # From the seed's own URL
+            if trusted or (on_site and (is_own or is_plain_header(name.decode()))):
                 headers[name] = values
             elif headers.getlist(name) == values:
                 del headers[name]  # A redirect has carried it here.
+
+    def _is_recipient(self, seed: str) -> bool:
+        try:
+            return self._recipients.include(seed)
+        except Refusal as refusal:  # A plain spider's seeds only show as it starts them.
+            self._job.stop(str(refusal))
+            raise Postponed from None

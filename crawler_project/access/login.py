@@ -16,6 +16,7 @@ from crawler_project.politeness.failures import diagnose
 from crawler_project.politeness.pages import document
 from crawler_project.politeness.redirects import redirect_target
 from crawler_project.refusal import Refusal
+from crawler_project.urls.actions import areas, words_of
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ class Login:
         if answer.status >= 400:
             raise Refusal(f"the site answered {answer.status}")
         # A page for changing the password has such a field too, but offers to log out.
-        if self._form(answer) is not None and not document(answer).logout_links():  # type: ignore[arg-type]
+        if self._form(answer) is not None and not _offers_logout(answer):
             raise Refusal("the site showed the form again; check the form.NAME values")
 
     def _form(self, response: Response) -> Selector | None:
@@ -86,6 +87,7 @@ class Login:
     async def _open(self, request: Request) -> Response:
         """Download as a browser would, but see each redirect: a 307 sends the form on."""
         meta = {"seed_url": self._seed, "is_login": True, "dont_redirect": True, "dont_cache": True}
+        is_submitted = request.method == "POST"
         for _ in range(_MAX_REDIRECTS):
             request = request.replace(callback=NO_CALLBACK, meta=meta)
             try:
@@ -94,12 +96,20 @@ class Login:
                 raise Refusal(diagnose(exception, request).error or str(exception)) from None
             if not (target := redirect_target(response)):
                 return response
+            # The session is set by now, and even to open a dashboard may leave a draft behind.
+            if is_submitted and areas(target) - areas(self._url):
+                return response
             if response.status in (307, 308) and request.body:
                 self._check_destination(target)
                 request = request.replace(url=target)
             else:
                 request = Request(target)
         raise Refusal("too many redirects")
+
+
+def _offers_logout(response: Response) -> bool:
+    labels = _selector(response).xpath("//a").xpath("string()").getall()
+    return any(words_of(label.strip())[:1] in (("logout",), ("signout",), ("logoff",)) for label in labels)
 
 
 def _selector(response: Response) -> Selector:

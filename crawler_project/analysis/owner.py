@@ -5,17 +5,16 @@ from contextlib import suppress
 from typing import Any
 
 import orjson
-from tldextract import TLDExtract
 from whoisit.overrides import iana_overrides
 from whoisit.parser import parse_vcard
 
 from crawler_project.analysis.answers import Fetch, Unknown
 from crawler_project.parsing.urls import host_of
+from crawler_project.urls.domains import suffix_list
 
 
 async def owner(host: str, bootstrap_url: str, fetch: Fetch) -> dict[str, str | None]:
-    name = TLDExtract(suffix_list_urls=(), cache_dir=None)(host)
-    if not (domain := name.top_domain_under_public_suffix):
+    if not (domain := suffix_list()(host).top_domain_under_public_suffix):
         raise Unknown(f"{host} is an IP address or a local name, so no registry lists it")
     try:
         registry = await _registry(domain, bootstrap_url, fetch)

@@ -15,7 +15,11 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
     Reason.NOT_HTML: ("It is a file, not a page.", "-a check_links=1 checks that files exist."),
     Reason.TOO_LONG: ("Its URL is too long.", "Raise -s URLLENGTH_LIMIT=."),
     Reason.PRIVATE: ("A public site pointed to a private address.", "Give it as a seed if you trust it."),
-    Reason.LOGOUT: ("It would end the login session.", ""),
+    Reason.ACTION: (
+        "It looks like a link that acts, or an editor or admin area.",
+        "If it only shows a page, follow it with -a actions=REGEX.",
+    ),
+    "logout": ("It would end the login session.", ""),  # Until the store is migrated
     Reason.OLD: ("Its sitemap entry is older than asked for.", "See -a since=."),
     Reason.NOT_CHECKED: ("Its site asked for a long wait.", "Raise -s MAX_WAIT=."),
     Reason.MISSING: ("No page has this ID.", ""),

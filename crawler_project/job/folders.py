@@ -19,12 +19,12 @@ def jobs_root() -> Path:
     return Path(closest_scrapy_cfg()).parent.absolute() / ".scrapy" / "jobs"
 
 
-def automatic_folders(spider: str, identity: str) -> tuple[Path | None, Path]:
-    """The newest folder of this job, if it has one, and the name for its next."""
+def automatic_folders(spider: str, identity: str) -> tuple[list[Path], Path]:
+    """The folders of this command's jobs, the newest first, and the name for its next."""
     root = jobs_root()
     prefix = re.sub(r"[^\w.-]", "_", spider) + f"-{identity[:12]}-"
-    last = max((int(path.name.removeprefix(prefix)) for path in root.glob(prefix + "*[0-9]")), default=0)
-    return root / f"{prefix}{last}" if last else None, root / f"{prefix}{last + 1}"
+    numbers = sorted(int(path.name.removeprefix(prefix)) for path in root.glob(prefix + "*[0-9]"))
+    return [root / f"{prefix}{n}" for n in reversed(numbers)], root / f"{prefix}{max(numbers, default=0) + 1}"
 
 
 def newest_first() -> list[Path]:

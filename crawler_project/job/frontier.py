@@ -16,7 +16,10 @@ from crawler_project.parsing.urls import site_of
 #: Links that recur are answered from memory. Past this many, the memory starts afresh.
 _REMEMBERED_LINKS = 50_000
 #: These depend on the URL alone, so another link to it changes nothing.
-_FINAL_REASONS = (Reason.ROBOTS, Reason.PRIVATE, Reason.TOO_LARGE, Reason.MISSING, Reason.LOGOUT)
+_FINAL_REASONS = (Reason.ROBOTS, Reason.PRIVATE, Reason.TOO_LARGE, Reason.MISSING, Reason.ACTION)
+#: `data` of a URL that acts only when it is submitted, so that a plain link to it is still followed.
+SUBMITTED = {"submitted": True}
+_SUBMITTED_JSON = orjson.dumps(SUBMITTED).decode()
 
 
 @dataclass(slots=True)
@@ -65,14 +68,15 @@ class Frontier:
         clicks: int = 1,
         priority: int = 0,
         objection: Reason | None = None,
+        data: dict[str, Any] | None = None,
     ) -> None:
         """Record that the visited page links to `urls`, and queue those that are new and wanted."""
         depth = visit.depth + clicks
-        lead = Lead(kind, depth, visit.seed, visit.id, priority, objection=objection)
+        lead = Lead(kind, depth, visit.seed, visit.id, priority, data=data, objection=objection)
         edges = visit.nofollow_links if objection else visit.links
         if self._known_count > _REMEMBERED_LINKS:
             self._known, self._known_count = {}, 0
-        known = self._known.setdefault((visit.seed, kind, objection), {})
+        known = self._known.setdefault((visit.seed, kind, objection, data is None), {})
         self._known_count += 1
         for url in urls:
             entry = known.get(url)
@@ -85,18 +89,18 @@ class Frontier:
         """Record `url`. Return its ID, and whether it is now to be fetched because of this lead."""
         key = key or page_key(url)
         old = self._store.execute(
-            "SELECT id, kind, depth, state, reason, status FROM urls WHERE key = ?", (key,)
+            "SELECT id, kind, depth, state, reason, status, data FROM urls WHERE key = ?", (key,)
         ).fetchone()
         if old is None:
             return self._write(None, key, url, lead, *self._verdict(url, lead))
-        url_id, old_kind, old_depth, state, old_reason, status = old
+        url_id, old_kind, old_depth, state, old_reason, status, old_data = old
         if old_kind == Kind.SITEMAP and lead.kind is Kind.PAGE and status == 200 and state != State.DONE:
             return self._write(url_id, key, url, lead, *self._verdict(url, lead))  # It was no sitemap.
-        if state == State.SKIPPED and old_reason not in _FINAL_REASONS:
+        if state == State.SKIPPED and (old_reason not in _FINAL_REASONS or old_data == _SUBMITTED_JSON):
             kind, reason = self._verdict(url, lead)
             if status is None or kind is Kind.ASSET:
                 nearer = old_reason != Reason.DEPTH or lead.depth < old_depth
-                if reason is None or (reason is Reason.DEPTH and nearer):
+                if reason in (None, Reason.ACTION) or (reason is Reason.DEPTH and nearer):
                     return self._write(url_id, key, url, lead, kind, reason)
             return url_id, False
         if url_id not in self.visits:

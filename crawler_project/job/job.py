@@ -56,6 +56,7 @@ class Job:
         #: A few requests for a command such as `survey` or `shell`: nothing is kept or summed up.
         self.is_scratch = settings.getbool("JOB_IS_SCRATCH") or isinstance(spider, DefaultSpider)
         identity = _digest(spider.name, settings["JOB_IDENTITY"], spider.start_urls)
+        self._user: str | None = settings["JOB_USER"]
         self.folder = self._choose_folder(spider.name, identity, settings)
         self._lock = folders.lock(self.folder)
         if settings.getbool("JOB_FRESH"):
@@ -66,6 +67,11 @@ class Job:
         if self.store.get("identity", identity) != identity:
             raise WrongArguments(
                 f"JOBDIR {self.folder} holds a job with other arguments ({self.store.get('command')}). "
+                "Choose another JOBDIR, or replace that job with -a fresh=1."
+            )
+        if not self._is_own(self.store):
+            raise WrongArguments(
+                f"JOBDIR {self.folder} holds a job with another login, or none. "
                 "Choose another JOBDIR, or replace that job with -a fresh=1."
             )
         self._identity = identity
@@ -114,17 +120,26 @@ class Job:
         feeds = sorted(
             uri if ":" in uri else str(Path(uri).absolute()) for uri in map(str, settings.getdict("FEEDS"))
         )
-        last, new = folders.automatic_folders(spider, _digest(identity, feeds))
-        if last is None:
-            return new
-        # What is wrong with a folder that cannot be read is told when it is opened in earnest.
-        with suppress(Refusal, sqlite3.DatabaseError), closing(Store.open(last)) as store:
-            finished = store.is_finished
-            if finished and (
-                settings.getbool("JOB_FRESH") or not reopening.was_cut_short(store, self.limits)
-            ):
-                return new
-        return last
+        earlier, new = folders.automatic_folders(spider, _digest(identity, feeds))
+        for last in earlier:
+            # What is wrong with a folder that cannot be read is told when it is opened in earnest.
+            with suppress(Refusal, sqlite3.DatabaseError), closing(Store.open(last)) as store:
+                if not self._is_own(store):
+                    continue
+                if store.is_finished and (
+                    settings.getbool("JOB_FRESH") or not reopening.was_cut_short(store, self.limits)
+                ):
+                    return new
+            return last
+        return new
+
+    def _is_own(self, store: Store) -> bool:
+        """Was the job crawled by this user, as far as that can be told?"""
+        # A job of format 1 does not say. It did skip a link to log out only if it was logged in.
+        unrecorded = "" if store.value("SELECT 1 FROM urls WHERE reason = 'logout'") else self._user
+        user = store.get("user", unrecorded)
+        users = {user, self._user}
+        return len(users) == 1 or ("" in users and None not in users)
 
     def _seed_url(self, seed: int) -> str:
         return str(self.store.value("SELECT url FROM urls WHERE id = ?", (seed,)))
@@ -144,6 +159,7 @@ class Job:
                 self.store.set("spider", name)
                 self.store.set("command", self._crawler.settings["JOB_COMMAND"] or name)
                 self.store.set("started_at", self.started_at)
+            self.store.set("user", self._user or self.store.get("user") or self._user)
             self.store.set("limits", self.limits)
             self.store.set("progress", Progress.UNFINISHED)
         if not self.is_scratch:

@@ -37,7 +37,7 @@ class Reason(StrEnum):
     NOT_HTML = "not HTML"
     TOO_LONG = "URL too long"
     PRIVATE = "private address"
-    LOGOUT = "logout"
+    ACTION = "action"
     OLD = "older than since"
     NOT_CHECKED = "not checked"
     MISSING = "missing ID"

@@ -7,8 +7,8 @@ import orjson
 from scrapy import Request, Spider
 from scrapy.utils.request import request_from_dict
 
-# Any other header, like a cookie or a body, may be a secret.
-_PLAIN_HEADERS = (b"accept", b"accept-encoding", b"accept-language", b"referer", b"user-agent")
+from crawler_project.urls.secrets import is_plain_header
+
 _SECRET_META = ("http_pass", "ftp_password", "proxy", "proxy_headers")
 #: Meta keys that say where a request is in the engine, not what it asks for.
 _ENGINE_META = ("depth", "is_start_request", "download_slot", "download_latency", "retry_times", "seed_url")
@@ -21,7 +21,7 @@ def to_json(request: Request, spider: Spider) -> dict[str, Any] | None:
         or request.body
         or request.cookies
         or "@" in "".join(request.url.split("/", 3)[2:3])
-        or any(name.lower() not in _PLAIN_HEADERS for name in request.headers)
+        or not all(is_plain_header(name.decode("latin-1")) for name in request.headers)
         or any(key in request.meta for key in _SECRET_META)
     ):
         return None

@@ -7,6 +7,8 @@ from urllib.parse import quote_plus
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.log import get_scrapy_root_handler
 
+from crawler_project.urls.secrets import is_plain_header, names_user
+
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s@]*:[^/\s]*@")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUIET_LEVELS = {
@@ -37,7 +39,14 @@ class SafeFormatter(logging.Formatter):
         self._verbose = is_verbose(settings)
         defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
         values = [settings["HTTPAUTH_PASS"], defaults.get("Authorization"), defaults.get("Cookie")]
-        values += [*settings.getdict("SITE_HEADERS").values(), *settings.getdict("LOGIN_FORM").values()]
+        values += [
+            value for name, value in settings.getdict("SITE_HEADERS").items() if not is_plain_header(name)
+        ]
+        # A user's name is no secret, and `admin` would blot out /wp-admin/.
+        values += [value for name, value in settings.getdict("LOGIN_FORM").items() if not names_user(name)]
+        values += [
+            value for secrets in settings.getdict("SEED_SECRETS").values() for value in secrets.values()
+        ]
         # Values as short as "1" or "en" are no secrets, and would blot out the whole log.
         secrets = {
             form for value in values if value and len(value) > 3 for form in (value, quote_plus(value))

@@ -132,6 +132,11 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
         return
     budget = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
     yield from limit_advice(skipped, job.limits.depth, budget)
+    if actions := skipped.get(Reason.ACTION):
+        yield (
+            f"Left alone: {count(actions, 'link')} that would act, or open an editor or admin area. "
+            "If some only show a page, follow them with -a actions=REGEX."
+        )
     if job.ledger.done and job.ledger.rows and not outputs:
         yield "The rows are only in the job. Add -o rows.csv to get them in a file."
     if job.ledger.done and failures:

@@ -17,11 +17,7 @@ from warcio.warcwriter import WARCWriter
 
 from crawler_project import __version__
 from crawler_project.parsing.urls import without_credentials
-
-# A plain spider sets headers of its own, and only their names tell what they hold.
-_SECRET_NAME = re.compile(
-    r"cookie|authoriz|authentication|(?<!www-)auth\b|token|secret|passw|session|[cx]srf|jwt|signature|key$"
-)
+from crawler_project.urls.secrets import is_secret_name
 
 
 class _ExactHeaders(StatusAndHeaders):  # type: ignore[misc]
@@ -88,6 +84,6 @@ class Records:
         return [
             (name, without_credentials(value.decode("latin-1")))
             for name, values in named.items()
-            if name.lower() not in self._left_out and not _SECRET_NAME.search(name.lower())
+            if name.lower() not in self._left_out and not is_secret_name(name)
             for value in values
         ]

@@ -1,20 +1,18 @@
 """One HTML page, parsed once: its head, its links and its text."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from crawler_project.parsing.action_links import ActionLinks, action_links, may_mark_actions
 from crawler_project.parsing.text import squeeze, take_text
 from crawler_project.parsing.urls import resolve, resolve_all
 
 if TYPE_CHECKING:
     from crawler_project.parsing.guide import Guide
-
-LOGOUT = re.compile(
-    r"(?<![a-z])(?:log|sign)[-_ ]?(?:out|off)(?![a-z])|abmelden|d[eé]connexion", re.IGNORECASE
-)
 
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
@@ -86,12 +84,17 @@ class Document:
             hrefs += [candidate[1] for candidate in SRCSET.finditer(node.attrs.sget("srcset"))]
         return resolve_all(self.base, filter(None, hrefs), self.encoding)
 
-    def logout_links(self) -> list[str]:
-        """Links that only their label gives away as ending a session."""
-        hrefs = [
-            a.attrs.sget("href") for a in self.tree.css("a[href]") if LOGOUT.fullmatch(squeeze(a.text()))
-        ]
-        return resolve_all(self.base, [href for href in hrefs if href.partition("#")[0]], self.encoding)
+    def action_links(self, *, by_label: bool) -> ActionLinks:
+        if not (by_label or may_mark_actions(self._html)):
+            return ActionLinks()
+        found = action_links(self.tree, by_label=by_label)
+        acting, submitted = (
+            resolve_all(self.base, hrefs, self.encoding) for hrefs in (found.acting, found.submitted)
+        )
+        # /posts/7 may be both the post's own link and the target of its Delete button.
+        written = Counter(resolve(self.base, href, self.encoding) for href in self._hrefs if submitted)
+        written.subtract(resolve(self.base, href, self.encoding) for href in found.submitted)
+        return ActionLinks(acting, [url for url in submitted if written[url] <= 0])
 
     def is_script_shell(self) -> bool:
         """Does the page look empty until its scripts have run?"""

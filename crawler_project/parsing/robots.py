@@ -34,7 +34,9 @@ class RobotsTxt:
     def __init__(self, body: bytes, token: str) -> None:
         groups: dict[str, list[str]] = {}
         agents: set[str] = set()
-        after_rule = False
+        #: The agents of the last run of User-agent lines.
+        named: set[str] = set()
+        after_rule = after_record = False
         self.sitemaps: list[str] = []
         for line in body[:MAX_ROBOTS_SIZE].lstrip(b"\xef\xbb\xbf").splitlines():
             if not (record := _RECORD.match(line.decode(errors="replace"))):
@@ -43,15 +45,20 @@ class RobotsTxt:
             if name.startswith("user") and name.endswith("agent"):
                 if after_rule:
                     agents, after_rule = set(), False
+                if after_record:
+                    named, after_record = set(), False
                 if (agent := _token(value)) in (token, "*"):
                     agents.add(agent)
+                    named.add(agent)
                     groups.setdefault(agent, [])
             elif name == "sitemap":
                 self.sitemaps.append(value)
             else:
                 # RFC 9309 2.2.4: other records, such as Crawl-delay, do not end a group's agents.
-                after_rule = after_rule or name.startswith(("allow", "dis"))
-                for agent in agents:
+                # Yet whoever writes a delay means it for the agents just above it.
+                is_rule = name.startswith(("allow", "dis"))
+                after_rule, after_record = after_rule or is_rule, True
+                for agent in agents if is_rule else named:
                     groups[agent].append(f"{name}: {value}")
         self._rules = Protego.parse("\n".join(["user-agent: *", *groups.get(token, groups.get("*", []))]))
         rate = self._rules.request_rate("*")

@@ -1,6 +1,7 @@
 """A public site must not lead the crawler into the private network that it runs in."""
 
-import ipaddress
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 
 from scrapy import Request
@@ -31,20 +32,21 @@ async def check_request(request: Request, seed: str) -> None:
     await check_address(url, seed, proxied=bool(request.meta.get("proxy")))
 
 
-async def _is_private(host: str, proxied: bool) -> bool:
+async def address_of(host: str, proxied: bool) -> IPv4Address | IPv6Address | None:
+    """None if the name is not found, or if only the proxy can tell where it leads."""
     from twisted.internet import reactor
 
+    with suppress(ValueError):
+        return ip_address(host)
+    with suppress(DNSLookupError):
+        # The download is answered from the same cache, so the name cannot change in between.
+        resolver: Any = reactor
+        return None if proxied else ip_address(await maybe_deferred_to_future(resolver.resolve(host)))
+    return None
+
+
+async def _is_private(host: str, proxied: bool) -> bool:
     if host.rstrip(".").rpartition(".")[2] == "localhost":
         return True
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        if proxied:
-            return False  # Only the proxy can tell where a name leads.
-        try:
-            # The download is answered from the same cache, so the name cannot change in between.
-            resolver: Any = reactor
-            address = ipaddress.ip_address(await maybe_deferred_to_future(resolver.resolve(host)))
-        except DNSLookupError:
-            return False
-    return not (getattr(address, "ipv4_mapped", None) or address).is_global
+    found = await address_of(host, proxied)
+    return found is not None and not (getattr(found, "ipv4_mapped", None) or found).is_global

@@ -22,6 +22,7 @@ from crawler_project.parsing.urls import origin_of, site_of
 from crawler_project.politeness.addresses import check_request
 from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.failures import Postponed, diagnose
+from crawler_project.politeness.servers import Servers
 
 #: A request from the scheduler goes back there rather than wait longer than this.
 _LONGEST_WAIT = 0.25
@@ -43,6 +44,7 @@ class PacedDownloader(Downloader):
         self._job = Job.of(crawler)
         self._tasks: set[asyncio.Task[Response | Request]] = set()
         self.backoff = Backoff(self._job, crawler.settings)
+        self._servers = Servers()
         self._spread = self.settings.getfloat("DOWNLOAD_DELAY_JITTER")
         throttled = self.settings.getbool("AUTOTHROTTLE_ENABLED")
         self._start_advice = self.settings.getfloat("AUTOTHROTTLE_START_DELAY") if throttled else 0
@@ -135,8 +137,25 @@ class PacedDownloader(Downloader):
         seed = request.meta["seed_url"]
         if not site.name or origin_of(request.url) != origin_of(seed):
             await check_request(request, seed)
-        if site.parked or site.sending >= site.concurrency or site.due_at > monotonic():
-            await self._wait_for_turn(site, scheduled=visit is not None and visit.site == site.name)
+        server = await self._servers.of(site, request)
+        if server.is_crowded(site) and self._can_come_again(site):
+            site.not_before = max(site.not_before, server.next_turn(site))
+            raise Postponed(site)
+        await server.enter(site)
+        try:
+            if site.parked or site.sending >= site.concurrency or site.due_at > monotonic():
+                await self._wait_for_turn(site, scheduled=visit is not None and visit.site == site.name)
+            return await self._exchange(request, site)
+        finally:
+            server.leave(site, after=max(0, site.last_contact + site.delay - monotonic()))
+
+    def _can_come_again(self, site: Site) -> bool:
+        """Is this a scheduled request that has not been sent yet, or the robots.txt that it waits for?"""
+        owner = self._job.visits.get(_owner.get())
+        unsent = owner and owner.request and self.DOWNLOAD_SLOT not in owner.request.meta
+        return bool(owner and unsent and owner.site == site.name)
+
+    async def _exchange(self, request: Request, site: Site) -> Response:
         sent_at = self._start_clock(site, request)
         self._signal(signals.request_reached_downloader, request=request)
         try:

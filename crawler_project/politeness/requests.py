@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -16,6 +15,7 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.states import Reason
 from crawler_project.job.visit import SKIP
+from crawler_project.politeness.actions import ActionGuard
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.politeness.pages import document, page_directives
 from crawler_project.politeness.robots import robots_token
@@ -39,7 +39,7 @@ class FollowMiddleware(DepthMiddleware):
     _token: str
     _obeys_nofollow: bool
     #: The URLs not to follow from the response seen last, with the ID of its request.
-    _nofollow: tuple[int, frozenset[str]] = (0, frozenset())
+    _unwanted: tuple[int, dict[str, Reason]] = (0, {})
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -73,19 +73,25 @@ class FollowMiddleware(DepthMiddleware):
             yield self.get_processed_request(output, response) if isinstance(output, Request) else output
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
-        if self._obeys_nofollow and isinstance(response, HtmlResponse):
+        if isinstance(response, HtmlResponse) and request.method == "GET":
             assert response.request
-            if self._nofollow[0] != response.request.id:
-                self._nofollow = response.request.id, self._not_to_follow(response)
-            if self._nofollow[1] and address(request) in self._nofollow[1]:
-                request.meta[SKIP] = Reason.NOFOLLOW
+            if self._unwanted[0] != response.request.id:
+                self._unwanted = response.request.id, self._not_to_follow(response)
+            if self._unwanted[1] and (reason := self._unwanted[1].get(address(request))):
+                request.meta[SKIP] = reason
         return super().get_processed_request(request, response)
 
-    def _not_to_follow(self, response: HtmlResponse) -> frozenset[str]:
-        with suppress(NotFetched):
+    def _not_to_follow(self, response: HtmlResponse) -> dict[str, Reason]:
+        try:
             page = document(response)
-            if "nofollow" in page_directives(response, self._token):
-                return frozenset(page.links + page.nofollow_links)
-            if page.nofollow_links:
-                return frozenset(page.nofollow_links).difference(page.links)
-        return frozenset()
+        except NotFetched:
+            return {}
+        nofollow: set[str] = set()
+        if self._obeys_nofollow and "nofollow" in page_directives(response, self._token):
+            nofollow = {*page.links, *page.nofollow_links}
+        elif self._obeys_nofollow and page.nofollow_links:
+            nofollow = set(page.nofollow_links).difference(page.links)
+        marked = ActionGuard.of(self.crawler).marked_links(page)
+        actions = dict.fromkeys(marked.acting, Reason.ACTION)
+        nofollow.update(marked.submitted)  # A plain link to the same URL is still followed.
+        return dict.fromkeys(nofollow, Reason.NOFOLLOW) | actions

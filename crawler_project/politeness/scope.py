@@ -6,24 +6,14 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
 
 from crawler_project.job.frontier import Lead
 from crawler_project.job.job import Job
 from crawler_project.job.states import Kind, Reason
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.document import LOGOUT
 from crawler_project.parsing.traps import is_trap
 from crawler_project.parsing.urls import folder_of, is_local, is_media, path_of, site_of
-
-CREDENTIAL_HEADERS = ("authorization", "cookie")
-
-
-def is_logged_in(settings: BaseSettings) -> bool:
-    """Has the crawl a session that a logout link would end?"""
-    credentials = ("LOGIN_URL", "COOKIES_FILE", "SITE_HEADERS", "SITE_LOGINS", "HTTPAUTH_USER")
-    defaults = {name.lower() for name in settings.getdict("DEFAULT_REQUEST_HEADERS")}
-    return any(settings[name] for name in credentials) or not defaults.isdisjoint(CREDENTIAL_HEADERS)
+from crawler_project.politeness.actions import ActionGuard
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,11 +59,12 @@ class Admission:
 
     def __init__(self, crawler: Crawler) -> None:
         job = Job.of(crawler)
+        self._crawler = crawler
         self._store = job.store
+        self._seed_url = job.seed_url
         self._rules: Rules = getattr(crawler.spider, "link_rules", Rules())
         self._seeds = getattr(crawler.spider, "seeds", ())
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT")
-        self._logged_in = is_logged_in(crawler.settings)
         self._scope = lru_cache(maxsize=10_000)(self._load_scope)
         job.frontier.judge = self.judge
         job.ledger.on_settled.append(self._on_settled)
@@ -84,6 +75,9 @@ class Admission:
 
     def judge(self, url: str, lead: Lead) -> tuple[Kind, Reason | None]:
         kind, rules = lead.kind, self._rules
+        # A request that is held may be a form that the spider means to submit. The guard will tell.
+        if lead.seed and not lead.held and self._actions.forbids(url, self._seed_url(lead.seed)):
+            return kind, Reason.ACTION
         if lead.referrer is None or lead.seed is None:
             return kind, None  # A seed is always fetched, wherever it redirects to.
         if is_local(url):
@@ -92,8 +86,6 @@ class Admission:
             return kind, Reason.TOO_LONG
         if is_trap(url):
             return kind, Reason.TRAP
-        if self._logged_in and kind is not Kind.ASSET and LOGOUT.search(url.split("/", 3)[-1]):
-            return kind, Reason.LOGOUT
         if rules.deny and kind is not Kind.SITEMAP and rules.deny.search(url):
             return kind, Reason.RULE
         if kind is not Kind.PAGE:
@@ -106,6 +98,10 @@ class Admission:
         if rules.media is not Kind.PAGE and is_media(url):
             return (rules.media, None) if rules.media else (kind, Reason.NOT_HTML)
         return kind, None
+
+    @cached_property
+    def _actions(self) -> ActionGuard:
+        return ActionGuard.of(self._crawler)
 
     def _load_scope(self, seed: int) -> Scope:
         chain: dict[int, str] = {}

@@ -131,7 +131,9 @@ class Loader:
             self.fault = self.fault or Fault(error, passing=True)
         elif fault.reason is Reason.ROBOTS:
             self.note("robots.txt forbids scripts or data that they load")
-        elif fault.reason is not Reason.LOGOUT:
+        elif fault.reason is Reason.ACTION:
+            self.note("requests of theirs that would act were not sent")
+        else:
             self.note("scripts or data failed to load (-L DEBUG names them)")
 
     def _request(self, url: str, ask: Ask) -> Request:

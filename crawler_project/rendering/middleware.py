@@ -15,10 +15,8 @@ from scrapy.utils.misc import load_object
 from crawler_project.access.headers import is_on_seed_site
 from crawler_project.job.job import Job
 from crawler_project.job.states import Kind, Reason
-from crawler_project.parsing.document import LOGOUT
-from crawler_project.parsing.urls import is_local, path_of, site_of
+from crawler_project.parsing.urls import is_local, site_of
 from crawler_project.politeness.failures import Fault, NotFetched, Postponed
-from crawler_project.politeness.scope import is_logged_in
 from crawler_project.rendering.addon import RENDERERS
 from crawler_project.rendering.answers import ScriptCache
 from crawler_project.rendering.loader import LOADED_BY, Loader, is_closing
@@ -52,7 +50,7 @@ class RenderMiddleware:
         self._scripts = ScriptCache()
         self._checking = asyncio.Lock()
         self._checked = False
-        self._logged_in = is_logged_in(settings)
+        self._logged_in = settings["JOB_USER"] is not None
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     @classmethod
@@ -60,12 +58,11 @@ class RenderMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        """A script must not end the session, nor use it from a page of another site."""
-        if self._logged_in and (page := request.meta.get(LOADED_BY)) and is_on_seed_site(request):
-            if site_of(page) != site_of(request.meta["seed_url"]):
-                raise NotFetched(Fault(reason=Reason.SCOPE))
-            if LOGOUT.search(path := path_of(request.url)) and not path.endswith(".js"):
-                raise NotFetched(Fault(reason=Reason.LOGOUT))
+        """A script on a page of another site must not use the session."""
+        page = request.meta.get(LOADED_BY)
+        is_foreign = self._logged_in and page and site_of(page) != site_of(request.meta["seed_url"])
+        if is_foreign and is_on_seed_site(request):
+            raise NotFetched(Fault(reason=Reason.SCOPE))
 
     async def check_renderer(self) -> None:
         if self._checked:

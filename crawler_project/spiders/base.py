@@ -15,18 +15,20 @@ from twisted.python.failure import Failure
 from w3lib.http import basic_auth_header
 
 from crawler_project.arguments import Arguments
-from crawler_project.job.frontier import Lead
+from crawler_project.job.frontier import SUBMITTED, Lead
 from crawler_project.job.job import Job
 from crawler_project.job.states import Kind, Reason
 from crawler_project.job.visit import Visit
 from crawler_project.parsing.urls import is_local, referer_header, site_of, without_credentials
+from crawler_project.politeness.actions import ActionGuard
 from crawler_project.politeness.bodies import WANTED_BODY
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.politeness.pages import document, page_directives
 from crawler_project.politeness.robots import robots_token
-from crawler_project.politeness.scope import Rules, is_logged_in
+from crawler_project.politeness.scope import Rules
 from crawler_project.saved_pages import saved_pages
 from crawler_project.seed_list import SeedList
+from crawler_project.urls.secrets import masked, secrets_in
 
 _WANTED_BODY = {Kind.PAGE: "html", Kind.CHECK: "none"}
 # These serve requests that a spider builds itself, and each costs time on every page.
@@ -57,6 +59,11 @@ class JobSpider(Spider):
             self._given["seeds"] = self.start_urls  # A subclass may declare them the stock way.
         self.arguments: Any = self.Arguments.parse(self._given)
         self.seeds = SeedList(map(without_credentials, self.arguments.all_seeds()))
+        self._seeds_digest = self.seeds.digest
+        is_secret = str(self._given.get("seed")).startswith("env:") and not is_local(self.seeds.first)
+        self._seed_secrets = secrets_in(self.seeds.first) if is_secret else {}
+        if self._seed_secrets:
+            self.seeds = SeedList(masked(seed, self._seed_secrets) for seed in self.seeds)
         self._script_shells = 0
         super().__init__(name, **{key: given[key] for key in given.keys() - self._given.keys()})
 
@@ -75,26 +82,24 @@ class JobSpider(Spider):
         shown += [f"(and {len(spider.seeds) - 1} more)"] * (len(spider.seeds) > 1)
         shown += [shlex.quote(f"{name}={value}") for name, value in identity.items()]
         changes = {
-            "JOB_IDENTITY": {**identity, "seeds": spider.seeds.digest},
+            "JOB_IDENTITY": {**identity, "seeds": spider._seeds_digest},
             "JOB_COMMAND": " ".join([spider.name, *shown]),
             "SITE_LOGINS": spider._basic_logins(),
+            "SEED_SECRETS": {site_of(spider.seeds.first): spider._seed_secrets}
+            if spider._seed_secrets
+            else {},
         }
         crawler.settings.setdict(changes, priority="spider")
         return spider
 
     def _basic_logins(self) -> dict[str, bytes]:
+        """By site, the Authorization header for a seed with user:password@ in it."""
         logins = {}
         for seed in self.arguments.all_seeds():
-            if self.arguments.auth:
-                user, _, password = self.arguments.auth.partition(":")
-            elif seed != without_credentials(seed):
-                user, password = (
-                    unquote(urlsplit(seed).username or ""),
-                    unquote(urlsplit(seed).password or ""),
-                )
-            else:
-                continue
-            logins[site_of(without_credentials(seed))] = basic_auth_header(user, password, "utf-8")
+            if seed != without_credentials(seed) and not self.arguments.auth:
+                user, password = urlsplit(seed).username or "", urlsplit(seed).password or ""
+                login = basic_auth_header(unquote(user), unquote(password), "utf-8")
+                logins[site_of(without_credentials(seed))] = login
         return logins
 
     @cached_property
@@ -185,15 +190,21 @@ class JobSpider(Spider):
         if is_local(visit.url):
             return
         page, link = document(response), self.job.frontier.link
-        if self._logged_in:
-            link(visit, page.logout_links(), objection=Reason.LOGOUT)
-        link(visit, page.links, objection=response.meta["objection"])
-        if page.nofollow_links:
-            link(visit, page.nofollow_links, objection=self._nofollow)
+        links, nofollow_links = page.links, page.nofollow_links
+        marked = self._actions.marked_links(page)
+        if marked.acting or marked.submitted:
+            link(visit, marked.acting, objection=Reason.ACTION)
+            link(visit, marked.submitted, objection=Reason.ACTION, data=SUBMITTED)
+            links, nofollow_links = (
+                [url for url in urls if url not in marked] for urls in (links, nofollow_links)
+            )
+        link(visit, links, objection=response.meta["objection"])
+        if nofollow_links:
+            link(visit, nofollow_links, objection=self._nofollow)
 
     @cached_property
-    def _logged_in(self) -> bool:
-        return is_logged_in(self.settings)
+    def _actions(self) -> ActionGuard:
+        return ActionGuard.of(self.crawler)
 
     @cached_property
     def _nofollow(self) -> Reason | None:

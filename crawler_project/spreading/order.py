@@ -10,10 +10,12 @@ import orjson
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
+from crawler_project.access.credentials import Recipients
 from crawler_project.parsing.urls import is_local, without_credentials
 from crawler_project.refusal import WrongArguments
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spreading.batches import oversized_site
+from crawler_project.urls.secrets import is_secret_name
 
 _TOTAL = "a total cannot be split between nodes. Use -a max_pages_per_site="
 _LOGIN = "every node would log in at the same site at once. Send a token with -a header.NAME=env:VARIABLE"
@@ -38,10 +40,7 @@ _OBSTACLES = {
 }
 #: These are for `spread` itself.
 _LOCAL = re.compile("seeds?|fresh|JOB_FRESH|JOBDIR|FEED_EXPORT_.*")
-_SECRET_NAME = re.compile(
-    r"auth|header\.(?i:.*(auth|cookie|token|key|secret|session|pass).*)|SITE_HEADERS|LOGIN_FORM"
-    r"|.*(_PASS|_PASSWORD|_TOKEN|_SECRET|_KEY)"
-)
+_SECRET_SETTING = re.compile(r"SITE_HEADERS|SITE_AUTH|LOGIN_FORM|.*(_PASS|_PASSWORD|_TOKEN|_SECRET|_KEY)")
 _SECRET_VALUE = re.compile(r"""://[^/\s]*@|["'](authorization|cookie)["']\s*:""", re.IGNORECASE)
 _EXPOSED = "scrapyd would show this secret in its log and its list of jobs."
 
@@ -84,6 +83,7 @@ class Order:
         ):
             raise WrongArguments("SPREAD_LEASE: write a number of seconds, at least 1.")
         _check_seeds(parsed.all_seeds())
+        Recipients(settings).check(spider.seeds)
         scope = getattr(parsed, "scope", "site")
         if scope == "web":
             raise WrongArguments(
@@ -115,8 +115,10 @@ def _check_names(given: Mapping[str, str]) -> None:
             raise WrongArguments("seed: it is needed here, to split by site. Write the URL itself.")
         if name in ("proxy", "PROXY"):
             is_secret = "@" in value
+        elif name.isupper():
+            is_secret = bool(_SECRET_SETTING.fullmatch(name) or _SECRET_VALUE.search(value))
         else:
-            is_secret = bool(_SECRET_NAME.fullmatch(name) or (name.isupper() and _SECRET_VALUE.search(value)))
+            is_secret = name.startswith(("auth", "header.")) and is_secret_name(name)
         if is_secret and name.isupper():
             raise WrongArguments(f"{name}: {_EXPOSED} Use an argument that reads env:VARIABLE on the nodes.")
         if is_secret and not value.startswith("env:"):

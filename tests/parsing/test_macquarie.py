@@ -1,8 +1,9 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler_project.parsing.guide import Guide, Task, read_guide
+from crawler_project.parsing.guide import Guide, read_guide
 from crawler_project.parsing.macquarie import ListedGuide, Listing, archive_url, read_listing, search_url
+from crawler_project.parsing.tasks import Task
 
 HEADER = """<header class="unit-guide-header-container">
     <h1> COMP249 – Web Technology </h1><h3>2023 – MGSM term 3, In person, North Ryde</h3></header>"""

@@ -29,6 +29,19 @@ def test_the_delay_is_the_longer_of_crawl_delay_and_request_rate():
     assert RobotsTxt(text, "our_bot").delay == 10
 
 
+@pytest.mark.parametrize(
+    ("text", "delay"),
+    [
+        ("User-agent: *\nCrawl-delay: 5\n\nUser-agent: Googlebot\nCrawl-delay: 1", 5),
+        ("User-agent: *\nCrawl-delay: 1\nUser-agent: AhrefsBot\nCrawl-delay: 600", 1),
+        ("User-agent: other\nCrawl-delay: 9\nUser-agent: *\nDisallow: /x", 0),
+        ("User-agent: our_bot\nUser-agent: other\nDisallow: /x\nCrawl-delay: 3", 3),
+    ],
+)
+def test_a_delay_is_for_the_agents_just_above_it(text, delay):
+    assert RobotsTxt(text.encode(), "our_bot").delay == delay
+
+
 @given(st.binary())
 def test_junk_before_a_group_does_not_hide_it(junk):
     assert not RobotsTxt(junk + b"\nUser-agent: our_bot\nDisallow: /", "our_bot").allows("http://site.test/x")

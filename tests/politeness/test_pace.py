@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.server import Reply, in_turn, page
+from tests.server import HANG_UP, Reply, in_turn, page
 
 SITE = {"/": page("/a", "/b"), "/a": page(), "/b": page()}
 WIDE = {"CONCURRENT_REQUESTS_PER_DOMAIN": 8}
@@ -109,3 +109,18 @@ def test_a_checked_link_whose_site_asks_for_a_long_wait_does_not_hold_the_crawl(
     busy = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 86400"})
     result = scrapy.crawl("linkspider", seed=serve({"/": page(busy.url)}).url, check_links=1)
     assert (result.status, scrapy.skipped()) == (0, {busy.url + "/": "not checked"})
+
+
+def test_many_sites_on_one_server_get_eight_times_one_sites_pace(scrapy, serve):
+    proxy = serve(lambda hit: Reply(page(), wait=0.1))
+    seeds = " ".join(f"http://s{n}.one.test/" for n in range(40))
+    result = scrapy.crawl("linkspider", seeds=seeds + " http://two.test/", proxy=proxy.url, delay=0.2)
+    times = [hit.time for hit in proxy.log if "one.test" in hit.path]
+    assert (len(result.rows), len(times)) == (41, 80)
+    assert min(later - earlier for earlier, later in zip(times, times[8:], strict=False)) >= 0.3
+
+
+def test_a_request_on_a_dropped_connection_is_sent_again_at_the_sites_pace(scrapy, serve):
+    site = serve({"/": page("/a"), "/a": in_turn(HANG_UP, page())})
+    assert scrapy.crawl("linkspider", seed=site.url, delay=0.5).row("/a")["status"] == 200
+    assert min(site.gaps) >= 0.5

@@ -48,7 +48,13 @@ def test_a_spider_that_cannot_be_split_is_refused(spider):
 
 
 def test_environment_variables_are_left_for_the_nodes_to_read():
-    given = {"auth": "env:UNSET", "proxy": "env:UNSET", "header.Cookie": "env:UNSET", "header.Accept": "*/*"}
+    given = {
+        "secrets_for": "all",
+        "auth": "env:UNSET",
+        "proxy": "env:UNSET",
+        "header.Cookie": "env:UNSET",
+        "header.Accept": "*/*",
+    }
     assert order(given=given).arguments == given
 
 

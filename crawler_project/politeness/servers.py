@@ -1,0 +1,77 @@
+"""The pace of one server, however many sites it hosts."""
+
+import asyncio
+from collections import Counter
+from time import monotonic
+from urllib.parse import urlsplit
+
+from scrapy import Request
+
+from crawler_project.job.intake import address
+from crawler_project.job.sites import Site
+from crawler_project.parsing.urls import host_of
+from crawler_project.politeness.addresses import address_of
+from crawler_project.urls.domains import registrable_domain
+
+#: So many of a server's sites are crawled at a time, each at its own pace.
+LANES = 8
+
+
+class Server:
+    """A site holds a lane from its request until its gap after the answer has passed."""
+
+    def __init__(self) -> None:
+        self._lanes = asyncio.Semaphore(LANES)
+        self._holders: Counter[Site] = Counter()
+        self._waiting = 0
+        self._last_turn = 0.0
+
+    def is_crowded(self, site: Site) -> bool:
+        """More requests waiting here would only keep other servers' requests out of the downloader."""
+        return self._waiting >= 2 * LANES and site not in self._holders
+
+    def next_turn(self, site: Site) -> float:
+        """When a site that was turned away should come again."""
+        self._last_turn = max(self._last_turn, monotonic()) + max(site.delay, 0.05) / LANES
+        return self._last_turn
+
+    async def enter(self, site: Site) -> None:
+        if site not in self._holders:
+            self._waiting += 1
+            try:
+                await self._lanes.acquire()
+            finally:
+                self._waiting -= 1
+            if site in self._holders:  # Another of its requests has got a lane meanwhile.
+                self._lanes.release()
+        self._holders[site] += 1
+
+    def leave(self, site: Site, after: float = 0) -> None:
+        if after:
+            asyncio.get_running_loop().call_later(after, self.leave, site)
+            return
+        self._holders[site] -= 1
+        if not self._holders[site]:
+            del self._holders[site]
+            self._lanes.release()
+
+
+class Servers:
+    def __init__(self) -> None:
+        self._by_name: dict[str, Server] = {}
+        self._by_site: dict[Site, Server] = {}
+
+    async def of(self, site: Site, request: Request) -> Server:
+        if site not in self._by_site:
+            name = await _server_name(address(request), bool(request.meta.get("proxy"))) if site.name else ""
+            self._by_site[site] = self._by_name.setdefault(name, Server())
+        return self._by_site[site]
+
+
+async def _server_name(url: str, proxied: bool) -> str:
+    host = host_of(url)
+    found = await address_of(host, proxied)
+    if found is None:
+        return registrable_domain(host)
+    # Each port of this machine is a server of the user's own.
+    return f"{found} {urlsplit(url).port}" if found.is_loopback else str(found)

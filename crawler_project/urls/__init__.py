@@ -1,0 +1,1 @@
+"""URLs: resolving, comparing and classifying them. Pure functions."""

@@ -1,0 +1,28 @@
+import re
+
+import pytest
+
+STATE = """checksum table wp_posts, wp_postmeta, wp_terms, wp_term_relationships, wp_comments, wp_users;
+    select option_value from wp_options where option_name in ('active_plugins', 'stylesheet')"""
+
+
+def test_the_admins_crawl_reads_private_posts_and_changes_nothing(scrapy, wordpress):
+    before = wordpress.sql(STATE)
+    result = scrapy.crawl(
+        "linkspider", seed=wordpress.url, nofollow="ignore", max_pages=150, **wordpress.login
+    )
+    assert result.status == 0
+    assert len({found for row in result.rows for found in re.findall(r"SECRET\d", row["text"])}) == 5
+    assert not [row for row in result.rows if "/wp-admin/" in row["url"]]
+    assert wordpress.sql(STATE) == before
+
+
+@pytest.mark.parametrize("start", ["edit.php", "edit-comments.php"])
+def test_a_crawl_of_the_admin_area_changes_nothing(scrapy, wordpress, start):
+    # The dashboard makes an empty draft for whoever first looks at it.
+    scrapy.crawl("linkspider", seed=wordpress.url + "/wp-admin/", max_pages=1, out=None, **wordpress.login)
+    before = wordpress.sql(STATE)
+    seed = f"{wordpress.url}/wp-admin/{start}"
+    result = scrapy.crawl("linkspider", seed=seed, scope="folder", max_pages=100, **wordpress.login)
+    assert (result.status, len(result.rows)) == (0, 100)
+    assert wordpress.sql(STATE) == before

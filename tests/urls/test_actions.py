@@ -1,0 +1,128 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler_project.urls.actions import Area, acts, areas
+
+SITE = "http://site.test"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/wp-admin/post.php?post=7&action=trash&_wpnonce=9f86d08188",
+        "/x?nonce=1",
+        "/course/mod.php?sesskey=Ab3&hide=4",
+        "/index.php?title=Wren&action=rollback&from=Ada",
+        "/doku.php?id=a&do=subscribe",
+        "/c.php?action=deletecomment&c=3",
+        "/index.php?option=com_users&task=user.logout",
+        "/?add-to-cart=12",
+        "/cart/add/blue-mug",
+        "/cart/clear",
+        "/basket/remove?sku=a",
+        "/index.php?route=checkout/cart/add&product_id=4",
+        "/list?delete=7",
+        "/cart?remove_item=abc",
+        "/posts/12/delete",
+        "/delete/12",
+        "/delete.php?id=3",
+        "/delete_user.php?id=3",
+        "/story/9/upvote",
+        "/poll?vote=up",
+        "/unsubscribe?uid=ada",
+        "/p/3/add-to-cart?x=1",
+        "/items/3f2504e0-4f89-11d3-9a0c-0305e82c3301/remove",
+        "/seite?aktion=loeschen",
+    ],
+)
+def test_clear_signs_count_for_everyone(path):
+    assert acts(SITE + path, logged_in=False)
+    assert acts(SITE + path, logged_in=True)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/api/users/delete",
+        "/wiki/Delete",
+        "/logout",
+        "/account/sign-out",
+        "/user_logout.php",
+        "/index.php?title=Special:UserLogout",
+        "/deleteAccount",
+        "/users/ada/follow",
+        "/orders/7/cancel",
+        "/jobs/7/retry",
+        "/topics/7/archive",
+        "/inbox/mark-all-read",
+        "/abmelden",
+        "/flag/7?token=a81Hk2mZ0q",
+        "/viewforum.php?f=2&hash=9f86d081",
+        "/docs/15/sql-delete",
+    ],
+)
+def test_weak_signs_count_behind_a_login_only(path):
+    assert not acts(SITE + path, logged_in=False)
+    assert acts(SITE + path, logged_in=True)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/",
+        "/blog/how-to-sign-off-an-email",
+        "/blog/why-we-delete-old-logs",
+        "/search?q=delete",
+        "/index.php?title=Delete",
+        "/index.php?title=Wren&action=history",
+        "/docs/install",
+        "/archive/12",
+        "/book/7",
+        "/watch?v=123",
+        "/?mode=archive",
+        "/cart",
+        "/shop?remove_filter=size",
+        "/icons/delete.png",
+        "/js/logout.js",
+        "/img/a.png?token=a81Hk2mZ0q",
+        "/list?pageToken=a81Hk2mZ0q",
+        "/log/?follow=0",
+        "/market/7",
+        "/markdown/7",
+        "/a?token=REDACTED1_",
+        "/blog/add-to-cart-button-design",
+        "/2024/05/vote-counts",
+    ],
+)
+def test_pages_are_pages(path):
+    assert not acts(SITE + path, logged_in=False)
+    assert not acts(SITE + path, logged_in=True)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/wp-admin/", {Area.ADMIN}),
+        ("/wp-admin/edit.php?post_type=page", {Area.ADMIN}),
+        ("/wp-admin/post.php?post=7&action=edit", {Area.ADMIN, Area.EDITOR}),
+        ("/wp-admin/edit-comments.php?paged=2", {Area.ADMIN}),
+        ("/wp-admin/comment.php?action=editcomment&c=3", {Area.ADMIN, Area.EDITOR}),
+        ("/wp-admin/post-new.php", {Area.ADMIN, Area.EDITOR}),
+        ("/doku.php?do=admin", {Area.ADMIN}),
+        ("/node/7/edit", {Area.EDITOR}),
+        ("/edit.php?id=7", {Area.EDITOR}),
+        ("/author/admin/", set()),
+        ("/whats-new", set()),
+        ("/blog/how-to-edit-a-film", set()),
+        ("/wp-admin/css/login.css", set()),
+    ],
+)
+def test_areas(path, expected):
+    assert areas(SITE + path) == expected
+
+
+@given(st.text())
+def test_a_login_only_adds_caution(rest):
+    url = f"{SITE}/{rest}"
+    assert acts(url, logged_in=True) >= acts(url, logged_in=False)

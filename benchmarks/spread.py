@@ -9,7 +9,7 @@ from benchmarks import pages
 from benchmarks.measure import CRAWLER, median, run
 from benchmarks.servers import made_up
 from tests.runner import copy_checkout, read_rows
-from tests.spreading.scrapyd import Scrapyd, plain_environment
+from tests.spread.scrapyd import Scrapyd, plain_environment
 
 _SITES, _PAGES = 8, 1000
 

@@ -52,7 +52,7 @@ RDAP_TIMEOUT = 10
 # Output
 LOG_LEVEL = "INFO"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
-LOG_ROOT_FORMATTER = "crawler_project.output.logs.SafeFormatter"
+LOG_ROOT_FORMATTER = "crawler_project.console.logs.SafeFormatter"
 LOG_VERSIONS: list[str] = []
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
@@ -60,15 +60,15 @@ CONCURRENT_ITEMS = 1  # A page's rows keep their order.
 
 ADDONS = {
     "crawler_project.defaults.LinkedDefaults": 0,
-    "crawler_project.output.logs.QuietLog": 10,
-    "crawler_project.access.credentials.Credentials": 15,
+    "crawler_project.console.logs.QuietLog": 10,
+    "crawler_project.fetch.credentials.Credentials": 15,
     "crawler_project.rendering.addon.Rendering": 20,
     "crawler_project.job.job.Job": 30,
 }
 SCHEDULER = "crawler_project.job.scheduler.JobScheduler"
 DOWNLOADER = "crawler_project.politeness.downloader.PacedDownloader"
 DOWNLOAD_HANDLERS_BASE = default_settings.DOWNLOAD_HANDLERS_BASE | dict.fromkeys(
-    ("http", "https"), "crawler_project.access.transport.Transport"
+    ("http", "https"), "crawler_project.fetch.transport.Transport"
 )
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is retried.
 
@@ -88,14 +88,14 @@ DOWNLOADER_MIDDLEWARES_BASE = _without(
     "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
     "crawler_project.politeness.actions.ActionGuard": 60,
     "crawler_project.politeness.robots.RobotsMiddleware": 100,
-    "crawler_project.second_core.middleware.SecondCoreMiddleware": 150,
-    "crawler_project.access.basic_auth.DomainAuthMiddleware": 300,
-    "crawler_project.access.headers.HeadersMiddleware": 500,
+    "crawler_project.fetch.second_core.SecondCoreMiddleware": 150,
+    "crawler_project.fetch.basic_auth.DomainAuthMiddleware": 300,
+    "crawler_project.fetch.headers.HeadersMiddleware": 500,
     "crawler_project.politeness.retry.PatientRetryMiddleware": 550,
-    "crawler_project.politeness.bodies.BodyMiddleware": 590,
+    "crawler_project.fetch.bodies.BodyMiddleware": 590,
     "crawler_project.politeness.redirects.BrowserRedirectMiddleware": 600,
-    "crawler_project.access.cookies.LazyCookiesMiddleware": 700,
-    "crawler_project.access.proxy.ProxyMiddleware": 750,
+    "crawler_project.fetch.cookies.LazyCookiesMiddleware": 700,
+    "crawler_project.fetch.proxy.ProxyMiddleware": 750,
 }
 SPIDER_MIDDLEWARES_BASE = _without(
     default_settings.SPIDER_MIDDLEWARES_BASE, "StartSpiderMiddleware UrlLengthMiddleware DepthMiddleware"
@@ -107,10 +107,10 @@ EXTENSIONS_BASE = _without(
 ) | {
     "crawler_project.job.rows.RowRecorder": 0,
     "crawler_project.politeness.scope.Admission": 100,
-    "crawler_project.access.login.Login": 100,
-    "crawler_project.output.feeds.JobFeeds": 200,
-    "crawler_project.output.feeds.OtherFeeds": 200,
-    "crawler_project.output.warc.WarcRecorder": 300,
-    "crawler_project.spreading.lease.Lease": 800,
-    "crawler_project.output.console.CrawlConsole": 900,
+    "crawler_project.fetch.login.Login": 100,
+    "crawler_project.export.feeds.JobFeeds": 200,
+    "crawler_project.export.feeds.OtherFeeds": 200,
+    "crawler_project.fetch.warc.WarcRecorder": 300,
+    "crawler_project.spread.lease.Lease": 800,
+    "crawler_project.console.crawl.CrawlConsole": 900,
 }

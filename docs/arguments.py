@@ -3,7 +3,7 @@
 from scrapy.settings import Settings
 from scrapy.spiderloader import get_spider_loader
 
-from crawler_project.arguments import Arguments, SettingArguments
+from crawler_project.arguments.declared import Arguments, SettingArguments
 
 
 def table(heading, introduction, rows):

@@ -1,8 +1,8 @@
 import argparse
 
-from crawler_project.job.store import Store
-from crawler_project.job_command import JobCommand, deliver_table
+from crawler_project.console.job_command import JobCommand, deliver_table
 from crawler_project.refusal import WrongArguments
+from crawler_project.store.store import Store
 
 
 class Command(JobCommand):
@@ -13,8 +13,8 @@ class Command(JobCommand):
         parser.add_argument("--word", metavar="W", help="show each use of this word or phrase in its context")
 
     def read(self, store: Store, output: str | None, opts: argparse.Namespace) -> None:
-        from crawler_project.analysis.concordance import in_context, word_counts
-        from crawler_project.parsing.words import words
+        from crawler_project.corpus.concordance import in_context, word_counts
+        from crawler_project.corpus.words import words
 
         if opts.word is None:
             deliver_table(("word", "count", "pages"), lambda: word_counts(store), opts)

@@ -12,8 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.spiderloader import SpiderLoaderProtocol
 
-from crawler_project.arguments import SettingArguments
-from crawler_project.command import refuse
+from crawler_project.arguments.declared import SettingArguments
+from crawler_project.console.command import refuse
 from crawler_project.job.job import Job
 from crawler_project.refusal import Refusal, WrongArguments
 

@@ -6,7 +6,7 @@ import sys
 import threading
 from pathlib import Path
 
-from crawler_project.command import ProjectCommand
+from crawler_project.console.command import ProjectCommand
 from crawler_project.refusal import Refusal
 
 OUTPUT = Path("demo-output")

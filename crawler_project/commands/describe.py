@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from scrapy import Spider
 from scrapy.spiderloader import get_spider_loader
 
-from crawler_project.arguments import SettingArguments
-from crawler_project.command import ProjectCommand
+from crawler_project.arguments.declared import SettingArguments
 from crawler_project.commands.crawl import load_spider
-from crawler_project.output.printing import print_lines
+from crawler_project.console.command import ProjectCommand
+from crawler_project.console.printing import print_lines
 from crawler_project.program import PROGRAM
 
 

@@ -2,12 +2,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from crawler_project.job.store import Store
-from crawler_project.job_command import JobCommand, deliver_table
-from crawler_project.output.formats import Layout
-from crawler_project.output.printing import print_lines
-from crawler_project.output.targets import Target
+from crawler_project.console.job_command import JobCommand, deliver_table
+from crawler_project.console.printing import print_lines
+from crawler_project.export.formats import Layout
+from crawler_project.export.targets import Target
 from crawler_project.refusal import WrongArguments
+from crawler_project.store.store import Store
 
 _TABLES = ("broken", "inlinks", "redirects", "skipped")
 
@@ -21,7 +21,7 @@ class Command(JobCommand):
         parser.add_argument("--why", metavar="URL", help="what became of URL, and the path to it")
 
     def read(self, store: Store, output: str | None, opts: argparse.Namespace) -> None:
-        from crawler_project.analysis import graph, report, tables, why
+        from crawler_project.audit import graph, report, tables, why
 
         links = graph.LinkGraph(store)
         if opts.why is not None:

@@ -4,10 +4,10 @@ from dataclasses import replace
 from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import arglist_to_dict, feed_complete_default_values_from_settings
 
-from crawler_project.command import ProjectCommand
 from crawler_project.commands.crawl import load_spider
-from crawler_project.output.feeds import feed_layout
-from crawler_project.output.targets import Target
+from crawler_project.console.command import ProjectCommand
+from crawler_project.export.feeds import feed_layout
+from crawler_project.export.targets import Target
 from crawler_project.refusal import WrongArguments
 
 
@@ -35,9 +35,9 @@ class Command(ProjectCommand):
         )
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler_project.spreading.nodes import find_nodes
-        from crawler_project.spreading.order import Order
-        from crawler_project.spreading.spread import spread
+        from crawler_project.spread.nodes import find_nodes
+        from crawler_project.spread.order import Order
+        from crawler_project.spread.spread import spread
 
         assert self.settings is not None
         settings = self.settings

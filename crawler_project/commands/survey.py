@@ -5,11 +5,11 @@ from typing import Any
 
 from scrapy.utils.conf import arglist_to_dict
 
-from crawler_project import argument_values
-from crawler_project.command import ProjectCommand
+from crawler_project.arguments import values
+from crawler_project.arguments.seeds import seed_url
+from crawler_project.console.command import ProjectCommand
+from crawler_project.console.printing import print_lines
 from crawler_project.job.job import Job
-from crawler_project.output.printing import print_lines
-from crawler_project.parsing.seeds import seed_url
 from crawler_project.refusal import Refusal, WrongArguments
 
 
@@ -35,7 +35,7 @@ class Command(ProjectCommand):
         )
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler_project.output.survey import survey_lines
+        from crawler_project.survey.lines import survey_lines
 
         if len(args) != 1:
             raise WrongArguments("Give one URL, as in `scrapy survey example.com`, and see --help.")
@@ -44,7 +44,7 @@ class Command(ProjectCommand):
         assert self.settings is not None
         try:
             arguments = arglist_to_dict(opts.arguments) | {"seed": seed_url(args[0])}
-            bootstrap = None if opts.no_owner else argument_values.url(self.settings["RDAP_BOOTSTRAP_URL"])
+            bootstrap = None if opts.no_owner else values.url(self.settings["RDAP_BOOTSTRAP_URL"])
         except ValueError as error:
             raise WrongArguments(f"{error}.") from None
         self.settings.setdict({"JOB_IS_SCRATCH": True, "RDAP_BOOTSTRAP_URL": bootstrap}, "cmdline")
@@ -53,7 +53,7 @@ class Command(ProjectCommand):
         self.exitcode = int(findings["status"] is None and "robots" in findings["problems"])
 
     def _survey(self, arguments: dict[str, str]) -> dict[str, Any]:
-        from crawler_project.survey_spider import SurveySpider
+        from crawler_project.survey.spider import SurveySpider
 
         process = self.crawler_process
         assert process

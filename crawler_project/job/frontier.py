@@ -6,12 +6,12 @@ from typing import Any, Protocol
 
 import orjson
 
-from crawler_project.job.limits import Limits
-from crawler_project.job.states import Kind, Reason, State
-from crawler_project.job.store import Store
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.traps import page_key
-from crawler_project.parsing.urls import site_of
+from crawler_project.store.limits import Limits
+from crawler_project.store.states import Kind, Reason, State
+from crawler_project.store.store import Store
+from crawler_project.urls.resolve import site_of
+from crawler_project.urls.traps import page_key
 
 #: Links that recur are answered from memory. Past this many, the memory starts afresh.
 _REMEMBERED_LINKS = 50_000

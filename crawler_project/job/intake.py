@@ -10,10 +10,10 @@ from scrapy.spiders import CrawlSpider
 from crawler_project.job import stored_requests
 from crawler_project.job.frontier import Lead
 from crawler_project.job.job import Job
-from crawler_project.job.states import Kind
 from crawler_project.job.visit import SKIP, Visit
-from crawler_project.parsing.traps import page_key
-from crawler_project.parsing.urls import resolve, site_of, without_credentials
+from crawler_project.store.states import Kind
+from crawler_project.urls.resolve import resolve, site_of, without_credentials
+from crawler_project.urls.traps import page_key
 
 
 def address(request: Request) -> str:

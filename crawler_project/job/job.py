@@ -19,15 +19,15 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.spider import DefaultSpider
 
-from crawler_project.job import folders, reopening
 from crawler_project.job.frontier import Frontier
 from crawler_project.job.ledger import Ledger
-from crawler_project.job.limits import Limits
 from crawler_project.job.sites import Sites
-from crawler_project.job.states import Progress
-from crawler_project.job.store import Store
 from crawler_project.job.visit import Visit
 from crawler_project.refusal import Refusal, WrongArguments
+from crawler_project.store import folders, reopening
+from crawler_project.store.limits import Limits
+from crawler_project.store.states import Progress
+from crawler_project.store.store import Store
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from typing import Any
 import orjson
 
 from crawler_project.job.frontier import Frontier
-from crawler_project.job.limits import Limits
 from crawler_project.job.sites import Site, Sites
-from crawler_project.job.states import Kind, Reason, State
-from crawler_project.job.store import Store
 from crawler_project.job.visit import Visit
+from crawler_project.store.limits import Limits
+from crawler_project.store.states import Kind, Reason, State
+from crawler_project.store.store import Store
 
 _KINDS = {str(kind): kind for kind in Kind}
 _NEXT = """

@@ -15,8 +15,8 @@ from crawler_project.job import stored_requests
 from crawler_project.job.intake import Intake
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
-from crawler_project.job.states import Reason
 from crawler_project.job.visit import SKIP, Visit
+from crawler_project.store.states import Reason
 
 #: A crawl of more sites than this takes the rest from the store as these are done.
 _SITES_IN_LINE = 10_000

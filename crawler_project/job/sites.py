@@ -8,8 +8,8 @@ from datetime import datetime
 
 from scrapy.settings import BaseSettings
 
-from crawler_project.job.store import Store
 from crawler_project.job.visit import Visit
+from crawler_project.store.store import Store
 
 
 @dataclass(slots=True, eq=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy import Request
 
-from crawler_project.job.states import Kind, Reason, State
+from crawler_project.store.states import Kind, Reason, State
 
 #: `Request.meta` key: the reason why the scheduler should record this request and not send it.
 SKIP = "skip_reason"

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
+from crawler_project.content.text import squeeze
 from crawler_project.items import Assessment
-from crawler_project.parsing.due import read_date, read_weeks
-from crawler_project.parsing.text import squeeze
-from crawler_project.parsing.weights import read_percent, tidy
+from crawler_project.unitguide.due import read_date, read_weeks
+from crawler_project.unitguide.weights import read_percent, tidy
 
 # Zero-width spaces, soft hyphens and byte-order marks, as pasted from word processors.
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u00ad\ufeff"))

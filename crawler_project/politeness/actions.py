@@ -7,11 +7,11 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from crawler_project.content.action_links import ActionLinks
+from crawler_project.content.document import Document
 from crawler_project.job.job import Job
-from crawler_project.job.states import Reason
-from crawler_project.parsing.action_links import ActionLinks
-from crawler_project.parsing.document import Document
 from crawler_project.politeness.failures import Fault, NotFetched
+from crawler_project.store.states import Reason
 from crawler_project.urls.actions import acts, areas
 from crawler_project.urls.secrets import is_secret_name
 

@@ -8,9 +8,9 @@ from scrapy import Request
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from crawler_project.job.states import Reason
-from crawler_project.parsing.urls import host_of, is_local, resolve
 from crawler_project.politeness.failures import Fault, NotFetched
+from crawler_project.store.states import Reason
+from crawler_project.urls.resolve import host_of, is_local, resolve
 
 
 async def check_address(url: str, seed: str, *, proxied: bool) -> None:

@@ -9,11 +9,11 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from crawler_project.content.robots import retry_after
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
-from crawler_project.job.states import Kind
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.robots import retry_after
+from crawler_project.store.states import Kind
 
 logger = logging.getLogger(__name__)
 

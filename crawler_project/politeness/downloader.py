@@ -18,11 +18,11 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.urls import origin_of, site_of
 from crawler_project.politeness.addresses import check_request
 from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.servers import Servers
+from crawler_project.urls.resolve import origin_of, site_of
 
 #: A request from the scheduler goes back there rather than wait longer than this.
 _LONGEST_WAIT = 0.25

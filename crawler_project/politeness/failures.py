@@ -18,7 +18,7 @@ from scrapy.exceptions import (
 from twisted.internet.error import ConnectError, ConnectionClosed
 
 from crawler_project.job.sites import Site
-from crawler_project.job.states import Reason
+from crawler_project.store.states import Reason
 
 
 @dataclass(frozen=True, slots=True)

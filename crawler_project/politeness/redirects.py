@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.http import Response
 
-from crawler_project.parsing.urls import resolve
+from crawler_project.urls.resolve import resolve
 
 _ASCII = bytes(range(128))
 

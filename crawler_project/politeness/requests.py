@@ -13,12 +13,12 @@ from scrapy.spidermiddlewares.depth import DepthMiddleware
 
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
-from crawler_project.job.states import Reason
+from crawler_project.job.reading import document, page_directives
 from crawler_project.job.visit import SKIP
 from crawler_project.politeness.actions import ActionGuard
 from crawler_project.politeness.failures import NotFetched
-from crawler_project.politeness.pages import document, page_directives
 from crawler_project.politeness.robots import robots_token
+from crawler_project.store.states import Reason
 
 #: start() is paused while this many URLs wait, so that an endless one does not fill the disk.
 _MAX_AHEAD = 1_000_000

@@ -13,11 +13,11 @@ from scrapy.http import Response
 
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
-from crawler_project.parsing.urls import site_of
 from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.downloader import PacedDownloader
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.robots import fetch_robots
+from crawler_project.urls.resolve import site_of
 
 
 class PatientRetryMiddleware(RetryMiddleware):

@@ -16,13 +16,13 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy.utils.python import to_unicode
 
+from crawler_project.content.robots import MAX_ROBOTS_SIZE, RobotsTxt, product_token
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
-from crawler_project.job.states import Reason
-from crawler_project.parsing.robots import MAX_ROBOTS_SIZE, RobotsTxt, product_token
-from crawler_project.parsing.urls import robots_url, site_of
 from crawler_project.politeness.failures import Fault, NotFetched, Postponed, diagnose
 from crawler_project.politeness.redirects import redirect_target
+from crawler_project.store.states import Reason
+from crawler_project.urls.resolve import robots_url, site_of
 
 _MAX_REDIRECTS = 5  # RFC 9309 2.3.1.2
 _CACHE_SECONDS = 24 * 3600  # RFC 9309 2.4

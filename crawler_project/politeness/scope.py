@@ -9,11 +9,11 @@ from scrapy.crawler import Crawler
 
 from crawler_project.job.frontier import Lead
 from crawler_project.job.job import Job
-from crawler_project.job.states import Kind, Reason
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.traps import is_trap
-from crawler_project.parsing.urls import folder_of, is_local, is_media, path_of, site_of
 from crawler_project.politeness.actions import ActionGuard
+from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.resolve import folder_of, is_local, is_media, path_of, site_of
+from crawler_project.urls.traps import is_trap
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from crawler_project.parsing.urls import resolve
 from crawler_project.refusal import Refusal, WrongArguments
+from crawler_project.urls.resolve import resolve
 
 RENDERERS = {
     "splash": "crawler_project.rendering.splash.Splash",

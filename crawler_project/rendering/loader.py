@@ -19,13 +19,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
-from crawler_project.access.cookies import LazyCookiesMiddleware
+from crawler_project.fetch.cookies import LazyCookiesMiddleware
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
-from crawler_project.job.states import Reason
-from crawler_project.parsing.urls import is_media, referer_header, resolve, site_of
 from crawler_project.politeness.failures import Fault, Postponed, diagnose
 from crawler_project.rendering.answers import Answer, ScriptCache
+from crawler_project.store.states import Reason
+from crawler_project.urls.resolve import is_media, referer_header, resolve, site_of
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -12,15 +12,15 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.misc import load_object
 
-from crawler_project.access.headers import is_on_seed_site
+from crawler_project.fetch.headers import is_on_seed_site
 from crawler_project.job.job import Job
-from crawler_project.job.states import Kind, Reason
-from crawler_project.parsing.urls import is_local, site_of
 from crawler_project.politeness.failures import Fault, NotFetched, Postponed
 from crawler_project.rendering.addon import RENDERERS
 from crawler_project.rendering.answers import ScriptCache
 from crawler_project.rendering.loader import LOADED_BY, Loader, is_closing
 from crawler_project.rendering.renderer import Rendered, Renderer, RendererDown
+from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.resolve import is_local, site_of
 
 
 class CheckMiddleware:

@@ -11,8 +11,8 @@ from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError
 from scrapy.http import Response
 from w3lib.url import canonicalize_url
 
-from crawler_project.parsing.urls import without_credentials
 from crawler_project.rendering.renderer import RendererDown, RenderFailed
+from crawler_project.urls.resolve import without_credentials
 
 # scrapy-splash imports this from where Scrapy no longer has it.
 vars(scrapy.utils.url).setdefault("canonicalize_url", canonicalize_url)

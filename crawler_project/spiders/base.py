@@ -14,20 +14,20 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 from w3lib.http import basic_auth_header
 
-from crawler_project.arguments import Arguments
+from crawler_project.arguments.declared import Arguments
+from crawler_project.arguments.saved_pages import saved_pages
+from crawler_project.arguments.seed_list import SeedList
+from crawler_project.fetch.bodies import WANTED_BODY
 from crawler_project.job.frontier import SUBMITTED, Lead
 from crawler_project.job.job import Job
-from crawler_project.job.states import Kind, Reason
+from crawler_project.job.reading import document, page_directives
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.urls import is_local, referer_header, site_of, without_credentials
 from crawler_project.politeness.actions import ActionGuard
-from crawler_project.politeness.bodies import WANTED_BODY
 from crawler_project.politeness.failures import NotFetched
-from crawler_project.politeness.pages import document, page_directives
 from crawler_project.politeness.robots import robots_token
 from crawler_project.politeness.scope import Rules
-from crawler_project.saved_pages import saved_pages
-from crawler_project.seed_list import SeedList
+from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.resolve import is_local, referer_header, site_of, without_credentials
 from crawler_project.urls.secrets import masked, secrets_in
 
 _WANTED_BODY = {Kind.PAGE: "html", Kind.CHECK: "none"}

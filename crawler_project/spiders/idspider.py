@@ -6,14 +6,14 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from crawler_project.arguments import FieldArguments, Regex
+from crawler_project.arguments.declared import FieldArguments, Regex
+from crawler_project.arguments.seeds import seed_url
 from crawler_project.job.frontier import Lead
-from crawler_project.job.states import Reason, State
+from crawler_project.job.reading import document
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.seeds import seed_url
-from crawler_project.parsing.urls import without_credentials
-from crawler_project.politeness.pages import document
 from crawler_project.spiders.pages import PageSpider
+from crawler_project.store.states import Reason, State
+from crawler_project.urls.resolve import without_credentials
 
 #: Errors and repeats of one page are not gaps, but so many in a row end the count.
 MAX_UNCLEAR = 50

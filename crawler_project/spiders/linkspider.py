@@ -4,12 +4,12 @@ from scrapy.http import HtmlResponse
 from scrapy.link import Link
 from scrapy.spiders import CrawlSpider, Rule
 
-from crawler_project.arguments import FieldArguments, FollowArguments
-from crawler_project.job.states import Kind
+from crawler_project.arguments.declared import FieldArguments, FollowArguments
+from crawler_project.job.reading import document
 from crawler_project.job.visit import Visit
-from crawler_project.politeness.pages import document
 from crawler_project.politeness.scope import Rules
 from crawler_project.spiders.pages import PageSpider
+from crawler_project.store.states import Kind
 
 
 class LinkArguments(FollowArguments, FieldArguments):

@@ -5,14 +5,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from crawler_project.arguments import Sets
-from crawler_project.job.states import Kind
+from crawler_project.arguments.declared import Sets
+from crawler_project.fetch.bodies import WANTED_BODY
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.references import Role
-from crawler_project.parsing.urls import is_local
-from crawler_project.politeness.bodies import WANTED_BODY
+from crawler_project.mirror.references import Role
 from crawler_project.politeness.scope import Rules
 from crawler_project.spiders.linkspider import LinkArguments, LinkSpider
+from crawler_project.store.states import Kind
+from crawler_project.urls.resolve import is_local
 
 #: Requisites may have requisites, but only so many levels beyond the depth limit.
 _MAX_NESTING = 10
@@ -48,7 +48,7 @@ class MirrorSpider(LinkSpider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         settings = crawler.settings
         # It sees a response once that is decompressed and rendered.
-        settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.output.mirror.middleware.MirrorMiddleware"] = 560
+        settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.mirror.middleware.MirrorMiddleware"] = 560
         defaults = {"MIRROR_DIR": "mirror", "MIRROR_FILE_MAXSIZE": 8 * 1024**3, "MIRROR_FILE_TIMEOUT": 3600}
         settings.setdict(defaults, priority="default")
         return super().from_crawler(crawler, *args, **kwargs)

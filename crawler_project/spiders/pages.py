@@ -8,8 +8,8 @@ from typing import Any
 from scrapy.http import HtmlResponse
 
 from crawler_project.items import Page
+from crawler_project.job.reading import document
 from crawler_project.job.visit import Visit
-from crawler_project.politeness.pages import document
 from crawler_project.spiders.base import JobSpider
 
 
@@ -22,7 +22,7 @@ class PageSpider(JobSpider):
         if type(self).parse_page is not PageSpider.parse_page:
             return
         if own_fields := getattr(self.arguments, "field", None):
-            from crawler_project.parsing.fields import Fields
+            from crawler_project.content.fields import Fields
 
             self._fields = Fields(own_fields, self.arguments.each)
             self.columns = ("url", *own_fields)

@@ -6,15 +6,15 @@ from pydantic import Field
 from scrapy.http import Response
 from scrapy.spiders import SitemapSpider as StockSitemapSpider
 
-from crawler_project.arguments import FieldArguments, ScopeArguments
+from crawler_project.arguments.declared import FieldArguments, ScopeArguments
+from crawler_project.content.robots import RobotsTxt
+from crawler_project.content.sitemaps import NotASitemap, SitemapTooLarge, read_sitemap
 from crawler_project.job.frontier import Lead
-from crawler_project.job.states import Kind, Reason
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.robots import RobotsTxt
-from crawler_project.parsing.sitemaps import NotASitemap, SitemapTooLarge, read_sitemap
-from crawler_project.parsing.urls import is_local, origin_of, path_of, resolve, robots_url, site_of
 from crawler_project.politeness.scope import Rules
 from crawler_project.spiders.pages import PageSpider
+from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.resolve import is_local, origin_of, path_of, resolve, robots_url, site_of
 
 
 class SitemapArguments(ScopeArguments, FieldArguments):

@@ -8,18 +8,18 @@ from urllib.parse import parse_qs, urlsplit
 from pydantic import BeforeValidator, Field
 from scrapy.http import HtmlResponse
 
-from crawler_project.arguments import ScopeArguments
+from crawler_project.arguments.declared import ScopeArguments
 from crawler_project.items import Assessment
+from crawler_project.job.reading import document
 from crawler_project.job.visit import Visit
-from crawler_project.parsing.urls import is_local, resolve_all
-from crawler_project.politeness.pages import document
 from crawler_project.politeness.scope import Rules
 from crawler_project.spiders.base import JobSpider
-from crawler_project.spiders.unit_checks import UnitChecks, plain_code
+from crawler_project.unitguide.checks import UnitChecks, plain_code
+from crawler_project.urls.resolve import is_local, resolve_all
 
 if TYPE_CHECKING:
-    from crawler_project.parsing.guide import Guide
-    from crawler_project.parsing.macquarie import Listing
+    from crawler_project.unitguide.guide import Guide
+    from crawler_project.unitguide.macquarie import Listing
 
 _SEARCH = re.compile(r"/units/(search/\d{4}|archive_search)\?")
 
@@ -63,7 +63,7 @@ class UnitGuideSpider(JobSpider):
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Iterator[Assessment]:
         # Imported here because every command loads every spider, and the parsers build many patterns.
-        from crawler_project.parsing.macquarie import read_listing
+        from crawler_project.unitguide.macquarie import read_listing
 
         page = document(response)
         listing = None if is_local(visit.url) else read_listing(page.tree, self.arguments.year)
@@ -105,7 +105,7 @@ class UnitGuideSpider(JobSpider):
 
     def _follow_listing(self, listing: "Listing | None", base: str, visit: Visit) -> None:
         """Macquarie's index, listings and searches. They cost no clicks, so no depth limit cuts them."""
-        from crawler_project.parsing.macquarie import archive_url, search_url
+        from crawler_project.unitguide.macquarie import archive_url, search_url
 
         units, year = self.arguments.units, self.arguments.year
         listed, more = (listing.guides, list(listing.more)) if listing else ((), [])

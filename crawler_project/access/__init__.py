@@ -1,1 +1,0 @@
-"""Who we are to a site: headers, cookies, logins and proxies."""

@@ -1,1 +1,0 @@
-"""Before and after a crawl: survey, report and concordance."""

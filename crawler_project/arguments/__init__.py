@@ -1,0 +1,1 @@
+"""Spider arguments, declared once and checked once."""

@@ -1,0 +1,123 @@
+"""Checks of single argument values. Each raises ValueError with the fix, and never repeats a secret."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from crawler_project.arguments.seed_list import SeedList
+from crawler_project.arguments.seeds import read_seeds, seed_url
+
+_SEEDS_BLOCK = 1024 * 1024
+
+
+def regex(pattern: str | re.Pattern[str]) -> re.Pattern[str] | None:
+    try:
+        return re.compile(pattern) if pattern else None
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+
+
+def pattern(value: str | None) -> str | None:
+    regex(value or "")
+    return value
+
+
+def from_environment(value: str) -> str:
+    if not value.startswith("env:"):
+        return value
+    if (name := value.removeprefix("env:")) not in os.environ:
+        raise ValueError(f"the environment variable {name} is not set")
+    return os.environ[name]
+
+
+def selector(value: str) -> str:
+    from crawler_project.content.fields import check_selector
+
+    check_selector(value)
+    return value
+
+
+def column(name: str) -> str:
+    if name == "url":
+        raise ValueError("url is the page's own column; choose another name, such as field.link")
+    return name
+
+
+def header_name(name: str) -> str:
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+        raise ValueError("this is not the name of a header")
+    return name
+
+
+def header_value(value: str | None) -> str | None:
+    if value and re.search(r"[\r\n\0]", value):
+        raise ValueError("a header cannot hold a line break")
+    return value
+
+
+def user_and_password(value: str | None) -> str | None:
+    if value is not None and ":" not in value:
+        raise ValueError("write it as user:password")
+    return value
+
+
+def url(value: str | None) -> str | None:
+    return value and seed_url(value)
+
+
+def proxy(value: str | None) -> str | None:
+    if not value:
+        return None
+    try:
+        return seed_url(value if "://" in value else f"http://{value}")
+    except ValueError:
+        raise ValueError("write it as http://host:port or http://user:password@host:port") from None
+
+
+def seed(value: str | None) -> str | None:
+    """A URL; for something on disk, a file: URL."""
+    if not value or re.match("https?://", value, re.IGNORECASE):
+        return url(value)
+    if value.startswith("file:"):
+        from w3lib.url import file_uri_to_path
+
+        value = file_uri_to_path(value)
+    path = Path(value).expanduser()
+    # wget names its folder after the host, so a bare host name stays a URL: write ./example.com for the copy.
+    if os.path.exists(path) and not (path.is_dir() and re.fullmatch(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}", value)):  # noqa: PTH110
+        return path.resolve().as_uri()
+    if value.startswith(("/", ".", "~")) or re.fullmatch(r"[^.]*\.x?html?", value):
+        raise ValueError(f"there is no file or folder {value}")
+    return seed_url(value)
+
+
+def seeds(value: str | list[str] | tuple[str, ...]) -> SeedList:
+    if not isinstance(value, str):
+        return SeedList(map(seed_url, value))
+    if os.path.exists(value) and not Path(value).is_dir():  # noqa: PTH110
+        try:
+            found = SeedList(_seeds_in(Path(value)))
+        except (OSError, ValueError) as error:
+            raise ValueError(f"{value}: {error}") from None
+        if not found:
+            raise ValueError(f"{value} holds no URL")
+        return found
+    if value.startswith(("/", ".", "~")) or re.fullmatch(
+        r"[^:\s]*\.(txt|csv|tsv|list|lst)", value, re.IGNORECASE
+    ):
+        raise ValueError(f"there is no file {value}")
+    return SeedList(dict.fromkeys(map(seed_url, value.split())))
+
+
+def _seeds_in(path: Path) -> Iterator[str]:
+    with path.open("rb", buffering=_SEEDS_BLOCK) as file:
+        assert isinstance(file, io.BufferedReader)
+        text = io.TextIOWrapper(file, html_to_unicode(None, file.peek())[0], "replace")
+        lines_before = 0
+        while lines := text.readlines(_SEEDS_BLOCK):
+            yield from read_seeds("".join(lines), lines_before)
+            lines_before += len(lines)

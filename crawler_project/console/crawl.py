@@ -1,0 +1,101 @@
+"""What a person sees of a crawl: progress while it runs, then the summary."""
+
+import logging
+import sys
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import create_looping_call
+
+from crawler_project.console import logs
+from crawler_project.console.summary import Summary, shortfall, summarise
+from crawler_project.export.feeds import JobFeeds
+from crawler_project.job.job import Job
+from crawler_project.job.visit import Visit
+from crawler_project.store.states import State
+
+if TYPE_CHECKING:
+    from crawler_project.console.terminal import LiveDisplay
+
+logger = logging.getLogger(__name__)
+
+_LOG_SECONDS = 10
+
+
+class CrawlConsole:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = Job.of(crawler)
+        self._display: LiveDisplay | None = None
+        self._started = monotonic()
+        self._ticker = create_looping_call(self._show_progress)
+        settings = crawler.settings
+        self._verbose = logs.is_verbose(settings)
+        self._quiet = not settings.getbool("LOG_ENABLED")
+        if self._job.is_scratch:
+            crawler.signals.connect(self._job.close, signals.spider_closed)
+            return
+        self._job.ledger.on_settled.append(self._on_settled)
+        crawler.signals.connect(self._spider_opened, signals.spider_opened)
+        crawler.signals.connect(self._spider_closed, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _spider_opened(self, spider: Any) -> None:
+        if sys.stderr.isatty() and not (self._verbose or self._quiet):
+            from crawler_project.console.terminal import LiveDisplay
+
+            self._display = LiveDisplay(spider.name, self._job)
+        else:
+            logger.info("Crawling: %s", self._crawler.settings["JOB_COMMAND"] or spider.name)
+        self._ticker.start(0.25 if self._display else _LOG_SECONDS, now=False)
+
+    def _on_settled(self, visit: Visit) -> None:
+        if self._display:
+            self._display.last_url = visit.url
+        elif visit.state is State.FAILED and self._job.ledger.done:
+            logger.warning("Failed: %s (%s)", visit.url, visit.error or visit.status)
+
+    def _show_progress(self) -> None:
+        if self._display:
+            self._display.refresh()
+        else:
+            ledger = self._job.ledger
+            counts = ledger.done, ledger.failed, self._job.frontier.waiting, ledger.rows
+            logger.info("%d pages fetched, %d failed, %d waiting; %d rows", *counts)
+
+    def _spider_closed(self, spider: Any) -> None:
+        job = self._job
+        if self._ticker.running:
+            self._ticker.stop()
+        if job.store.error:
+            problems = [
+                *job.problems,
+                "Nothing is lost: make room, then run the same command again to resume.",
+            ]
+            summary = Summary(f"{spider.name} stopped", [], problems, [])
+        else:
+            if job.finished and not job.problems:
+                job.problems |= dict.fromkeys(shortfall(job, spider))
+            feeds = self._crawler.get_extension(JobFeeds)
+            written = [str(file.target) for file in feeds.files if file.written] if feeds else []
+            summary = summarise(job, spider, monotonic() - self._started, written + job.other_outputs)
+        if job.problems:
+            self._crawler.stats.set_value("finish_reason_error", True)
+        self._show(summary)
+        job.close()
+
+    def _show(self, summary: Summary) -> None:
+        text = logs.printable("\n".join(summary.lines()))
+        if self._crawler.settings["LOG_FILE"]:
+            logger.log(logging.ERROR if summary.problems else logging.INFO, "%s", text)
+        if self._display:
+            self._display.close(summary)
+        elif not self._quiet:
+            print(text, file=sys.stderr)
+        elif summary.problems:
+            print(logs.printable("\n".join(summary.problems)), file=sys.stderr)

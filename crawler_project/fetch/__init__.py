@@ -1,0 +1,1 @@
+"""How a page is got: transport, bodies, revalidation, credentials and WARC."""

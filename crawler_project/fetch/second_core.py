@@ -1,0 +1,111 @@
+"""Has pages parsed in the second process on their way to the spider."""
+
+import asyncio
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from collections import deque
+from contextlib import closing, suppress
+from time import monotonic
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+
+from crawler_project.content.document import Document
+from crawler_project.content.nesting import nests_too_deeply
+from crawler_project.job.reading import remember_document
+
+#: The process is only worth starting once so many pages have come within a second.
+_BUSY_RATE = 20
+#: With this many pages waiting there, the first core has time to parse one itself.
+_BACKLOG = 12
+_BUFFER = 1024 * 1024
+
+
+def _start_worker(pipe: socket.socket) -> subprocess.Popen[bytes]:
+    environment = {
+        # Under scrapyd the code is in an egg that only this process knows of.
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        # glibc would hand each page's tree back to the system, and fault it in again for the next.
+        "MALLOC_TRIM_THRESHOLD_": str(32 * _BUFFER),
+        "MALLOC_MMAP_THRESHOLD_": str(8 * _BUFFER),
+    }
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "crawler_project.content.worker"],
+        stdin=pipe.fileno(),
+        stdout=pipe.fileno(),
+        stderr=subprocess.DEVNULL,
+        env=os.environ | environment,
+        start_new_session=True,  # Ctrl-C is for the crawler.
+    )
+
+
+class SecondCoreMiddleware:
+    """Only saves time: a page that it passes over, or fails on, is parsed when the spider asks."""
+
+    def __init__(self) -> None:
+        self._arrivals: deque[float] = deque(maxlen=_BUSY_RATE)
+        self._task: asyncio.Task[None] | None = None
+        self._pipe: asyncio.StreamWriter | None = None
+        self._waiting: deque[asyncio.Future[dict[str, Any] | None]] = deque()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not (
+            getattr(crawler.spider, "reads_text", False) and os.name == "posix" and (os.cpu_count() or 1) > 1
+        ):
+            raise NotConfigured
+        middleware = cls()
+        crawler.signals.connect(middleware._spider_closed, signals.spider_closed)
+        return middleware
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if response.status != 200 or not isinstance(response, HtmlResponse):
+            return response
+        if self._task is None:
+            self._arrivals.append(monotonic())
+            if len(self._arrivals) == _BUSY_RATE and self._arrivals[-1] - self._arrivals[0] < 1:
+                self._task = asyncio.ensure_future(self._run_worker())
+        elif self._pipe and len(self._waiting) < _BACKLOG and not nests_too_deeply(response.body):
+            page = response.text, response.url, response.encoding
+            self._pipe.write(pickle.dumps(page))
+            self._waiting.append(answer := asyncio.get_running_loop().create_future())
+            if findings := await answer:
+                remember_document(response, Document(*page, findings))
+        return response
+
+    async def _run_worker(self) -> None:
+        ours, theirs = socket.socketpair()
+        for end in (ours, theirs):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
+        answers, pipe = await asyncio.open_connection(sock=ours, limit=_BUFFER)
+        with suppress(OSError), closing(pipe), theirs, _start_worker(theirs) as worker:
+            theirs.close()
+            self._pipe = pipe
+            try:
+                await self._read_answers(answers)
+            finally:
+                self._pipe = None
+                worker.kill()
+                while self._waiting:
+                    self._answer(None)
+
+    async def _read_answers(self, answers: asyncio.StreamReader) -> None:
+        with suppress(asyncio.IncompleteReadError):
+            while True:
+                size = int.from_bytes(await answers.readexactly(8))
+                self._answer(pickle.loads(await answers.readexactly(size)))
+
+    def _answer(self, findings: dict[str, Any] | None) -> None:
+        if not (waiter := self._waiting.popleft()).cancelled():
+            waiter.set_result(findings)
+
+    async def _spider_closed(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])

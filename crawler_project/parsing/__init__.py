@@ -1,1 +1,0 @@
-"""Pure functions from text to values. No Scrapy, no I/O."""

@@ -1,0 +1,26 @@
+"""Each reason for skipping a URL, in words."""
+
+from crawler_project.store.states import Reason
+
+#: What the reason means, and how to get such a URL after all.
+EXPLANATIONS: dict[str, tuple[str, str]] = {
+    Reason.ROBOTS: ("The site's robots.txt forbids it.", ""),
+    Reason.SCOPE: ("It is outside the crawl's scope.", "Widen -a scope=, or check it with -a check_links=1."),
+    Reason.RULE: ("A rule of the crawl leaves it out.", "See -a allow= and -a deny=."),
+    Reason.DEPTH: ("It is too many clicks from a seed.", "Raise -a max_depth= (-1 is no limit)."),
+    Reason.BUDGET: ("The page budget ran out first.", "Raise -a max_pages= or -a max_pages_per_site=."),
+    Reason.NOFOLLOW: ("Links to it are marked nofollow.", "-a nofollow=ignore follows such links."),
+    Reason.TRAP: ("It repeats itself, as endless URLs do.", "Give it as a seed if it is a real page."),
+    Reason.TOO_LARGE: ("It is over a size limit.", "-s DOWNLOAD_MAXSIZE= sets the limit for a body."),
+    Reason.NOT_HTML: ("It is a file, not a page.", "-a check_links=1 checks that files exist."),
+    Reason.TOO_LONG: ("Its URL is too long.", "Raise -s URLLENGTH_LIMIT=."),
+    Reason.PRIVATE: ("A public site pointed to a private address.", "Give it as a seed if you trust it."),
+    Reason.ACTION: (
+        "It looks like a link that acts, or an editor or admin area.",
+        "If it only shows a page, follow it with -a actions=REGEX.",
+    ),
+    "logout": ("It would end the login session.", ""),  # Until the store is migrated
+    Reason.OLD: ("Its sitemap entry is older than asked for.", "See -a since=."),
+    Reason.NOT_CHECKED: ("Its site asked for a long wait.", "Raise -s MAX_WAIT=."),
+    Reason.MISSING: ("No page has this ID.", ""),
+}

@@ -1,0 +1,1 @@
+"""What `scrapy survey` finds out about a site before a crawl."""

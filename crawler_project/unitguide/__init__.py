@@ -1,0 +1,1 @@
+"""Unit guides: a page to its unit and its assessment tasks."""

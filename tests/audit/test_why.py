@@ -1,0 +1,47 @@
+from contextlib import closing
+
+import pytest
+
+from crawler_project.audit.graph import LinkGraph
+from crawler_project.audit.why import explain
+from crawler_project.store.store import Store
+
+
+def why(audit, url):
+    with closing(Store.open(audit.job)) as store:
+        return "\n".join(explain(LinkGraph(store), url)).replace(audit.site, "")
+
+
+@pytest.mark.parametrize(
+    ("path", "verdict"),
+    [
+        ("/a", "Fetched: HTTP 200, at depth 1."),
+        ("/gone", "Broken: HTTP 404."),
+        ("/busy", "not known to be broken: HTTP 429."),
+        ("/secret", "robots.txt forbids it"),
+        ("/ad", "-a nofollow=ignore"),
+        ("/moved", "Redirects (HTTP 302) to /lost\n/lost\n  Broken: HTTP 404."),
+        ("/elsewhere", "Never seen"),
+    ],
+)
+def test_each_fate_is_explained(audit, path, verdict):
+    assert verdict in why(audit, audit.site + path)
+
+
+@pytest.mark.parametrize(
+    "typed", ["{host}/deep?a=1&b=2#top", "/deep?b=2&a=1&utm_source=x", " {host}/deep/?a=1&b=2"]
+)
+def test_a_url_is_found_as_a_person_types_it(audit, typed):
+    assert why(audit, typed.format(host=audit.site.removeprefix("http://"))).startswith(
+        "/deep?b=2&a=1\n  Fetched"
+    )
+
+
+def test_the_path_from_the_seed_shows_its_redirects(audit):
+    assert "   0  /\n   1  /old\n      redirects to /new\n   2  /deep?b=2&a=1\n" in why(
+        audit, "/deep?b=2&a=1"
+    )
+
+
+def test_an_unknown_url_on_another_site_says_that_the_site_was_not_crawled(audit):
+    assert "No page of example.org was fetched." in why(audit, "example.org/x")

@@ -1,0 +1,39 @@
+from contextlib import closing
+
+from crawler_project.corpus.concordance import word_counts
+from crawler_project.store.store import Store
+
+
+def test_words_are_counted_without_markup_or_noindex_pages(audit):
+    rows = audit.rows("concordance")
+    counts = {row["word"]: (row["count"], row["pages"]) for row in rows}
+    assert rows[0]["word"] == "link"
+    assert (counts["the"], counts["wren"], counts["wren's"], counts["café"]) == (
+        (2, 1),
+        (2, 2),
+        (1, 1),
+        (2, 2),
+    )
+    assert not counts.keys() & {"href", "unlisted"}
+
+
+def test_each_use_of_a_word_has_its_context_and_url(audit):
+    home, other = audit.rows("concordance", "--word", "Wren")
+    assert (home["before"], home["word"], home["url"]) == ("The wren’s song. The", "WREN", f"{audit.site}/")
+    assert other["after"].startswith(", café [/b]")
+
+
+def test_a_job_without_text_says_so_and_leaves_the_file_alone(scrapy, practice):
+    scrapy.crawl("linkspider", "-a", "field.heading=h1", seed=practice, max_pages=1)
+    earlier = scrapy.write("words.csv", "earlier")
+    result = scrapy.run("concordance", "-O", "words.csv")
+    assert (result.status, earlier.read_text()) == (1, "earlier")
+    assert "has no text" in result.stderr
+
+
+def test_late_rows_count_once_the_job_has_finished(tmp_path):
+    with closing(Store.open(tmp_path, write=True)) as store:
+        store.execute("""INSERT INTO rows (late, data) VALUES (0, '{"text":"a"}'), (1, '{"text":["b"]}')""")
+        assert [row[0] for row in word_counts(store)] == ["a"]
+        store.set("progress", "finished")
+        assert [row[0] for row in word_counts(store)] == ["a", "b"]

@@ -1,0 +1,30 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import orjson
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler_project.export.formats import Layout, csv_line, jsonl_row, write_xml
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1))
+def test_csv_reads_back_and_holds_no_formula(values):
+    (cells,) = csv.reader(io.StringIO(csv_line(values), newline=""))
+    for cell, value in zip(cells, values, strict=True):
+        assert cell in (value, "'" + value)
+        assert not cell.startswith(("=", "@", "\t", "\r"))
+
+
+@given(st.text())
+def test_json_lines_keep_text_exactly_on_one_line(text):
+    (line,) = jsonl_row(orjson.dumps({"text": text}), Layout()).splitlines()
+    assert orjson.loads(line) == {"text": text}
+
+
+@given(st.dictionaries(st.text("ab 1<é.", min_size=1), st.text()))
+def test_xml_is_well_formed_whatever_the_names_and_text(row):
+    file = io.BytesIO()
+    write_xml(file, [orjson.dumps(row)], Layout())
+    assert len(ElementTree.fromstring(file.getvalue())[0]) == len(row)

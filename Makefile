@@ -13,6 +13,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 benchmark: .venv/.installed
 	$(BIN)/pip install -q -c requirements-dev.txt -e '.[benchmark,chromium,dev]'

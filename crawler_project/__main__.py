@@ -4,8 +4,25 @@ import os
 import sys
 
 
+def _serve_caller() -> None:
+    """For `crawl()` and `extract()`: take the command from standard input, and end when the caller does."""
+    import json
+    import signal
+    import threading
+
+    sys.argv[:] = ["crawler", *json.loads(sys.stdin.readline())]
+
+    def await_caller() -> None:
+        os.read(0, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=await_caller, daemon=True).start()
+
+
 def main() -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "crawler_project.settings"
+    if sys.argv[1:] == ["--words-from-stdin"]:
+        _serve_caller()
     try:
         from scrapy.cmdline import execute
 

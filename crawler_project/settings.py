@@ -27,6 +27,7 @@ AUTOTHROTTLE_ENABLED = True
 AUTOTHROTTLE_START_DELAY = 0  # DOWNLOAD_DELAY is the floor from the first request on.
 DEPTH_LIMIT = 5
 RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
+RETRY_WAIT = 1  # Seconds before the first retry. It doubles with each.
 MAX_WAIT = 300
 REACTOR_THREADPOOL_MAXSIZE = 50  # Names are looked up in threads, and a dead one holds its thread for long.
 SPREAD_LEASE = 30  # Seconds that a node crawls on when it is out of touch with `scrapy spread`.
@@ -50,6 +51,7 @@ RDAP_BOOTSTRAP_URL = "https://data.iana.org/rdap/dns.json"
 RDAP_TIMEOUT = 10
 
 # Output
+KEEP_PAGES = True
 LOG_LEVEL = "INFO"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
 LOG_ROOT_FORMATTER = "crawler_project.console.logs.SafeFormatter"
@@ -88,10 +90,11 @@ DOWNLOADER_MIDDLEWARES_BASE = _without(
     "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
     "crawler_project.politeness.actions.ActionGuard": 60,
     "crawler_project.politeness.robots.RobotsMiddleware": 100,
-    "crawler_project.fetch.second_core.SecondCoreMiddleware": 150,
+    "crawler_project.fetch.reader.PageReader": 150,
     "crawler_project.fetch.basic_auth.DomainAuthMiddleware": 300,
     "crawler_project.fetch.headers.HeadersMiddleware": 500,
     "crawler_project.politeness.retry.PatientRetryMiddleware": 550,
+    "crawler_project.fetch.revalidation.Revalidation": 560,  # Once a response is decompressed and rendered
     "crawler_project.fetch.bodies.BodyMiddleware": 590,
     "crawler_project.politeness.redirects.BrowserRedirectMiddleware": 600,
     "crawler_project.fetch.cookies.LazyCookiesMiddleware": 700,
@@ -107,10 +110,13 @@ EXTENSIONS_BASE = _without(
 ) | {
     "crawler_project.job.rows.RowRecorder": 0,
     "crawler_project.politeness.scope.Admission": 100,
+    "crawler_project.politeness.walls.Walls": 110,
+    "crawler_project.job.changes.ChangeRecorder": 120,
     "crawler_project.fetch.login.Login": 100,
     "crawler_project.export.feeds.JobFeeds": 200,
     "crawler_project.export.feeds.OtherFeeds": 200,
     "crawler_project.fetch.warc.WarcRecorder": 300,
+    "crawler_project.job.caller.Caller": 700,
     "crawler_project.spread.lease.Lease": 800,
     "crawler_project.console.crawl.CrawlConsole": 900,
 }

@@ -86,11 +86,11 @@ class Runner:
         return self.wait(self.start(*words, **options))
 
     def crawl_words(self, spider, *words, out="out.jsonl", settings=None, **arguments):
-        """`spider` may be a .py file. The delay is 0 unless given; an argument that is None is left out."""
+        """`spider` may be a .py file. Waits are next to nothing unless given; None leaves an argument out."""
         command = ["runspider" if str(spider).endswith(".py") else "crawl", spider, *words]
         for name, value in ({"delay": 0} | arguments).items():
             command += ["-a", f"{name}={value}"] * (value is not None)
-        for name, value in (settings or {}).items():
+        for name, value in ({"RETRY_WAIT": 0.02} | (settings or {})).items():
             command += ["-s", f"{name}={value}"]
         return command + ["-o", out] * bool(out)
 

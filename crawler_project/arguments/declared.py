@@ -80,6 +80,9 @@ class SettingArguments(BaseModel):
     warc: Annotated[str | None, Sets("WARC_FILE")] = Field(
         None, description="Also record the exchanges in this .warc.gz file"
     )
+    keep_pages: Annotated[bool, Sets("KEEP_PAGES"), Changeable] = Field(
+        True, description="Keep each page in the job, for `extract`, the audit and the next recrawl"
+    )
     fresh: Annotated[bool, Sets("JOB_FRESH"), Changeable] = Field(
         False, description="Start over, do not resume"
     )
@@ -104,7 +107,8 @@ class SettingArguments(BaseModel):
                 if error["type"] == "missing"
                 else message.partition(", unable")[0]
             )
-            raise WrongArguments(f"{name}: {message}." if name else f"{message}.") from None
+            message += "." * (not message.endswith("?"))
+            raise WrongArguments(f"{name}: {message}" if name else message) from None
 
     @classmethod
     def is_group(cls, name: str) -> bool:
@@ -135,8 +139,8 @@ class SettingArguments(BaseModel):
         return (
             "required"
             if field.is_required()
-            else "off"
-            if field.default is False
+            else ("off", "on")[field.default]
+            if isinstance(field.default, bool)
             else str(field.default or "")
         )
 
@@ -220,19 +224,6 @@ class Arguments(SettingArguments):
 class RuleArguments(Arguments):
     allow: Regex = Field(None, description="Follow only URLs in which this regular expression is found")
     deny: Regex = Field(None, description="Never follow URLs in which this one is found. It wins over allow")
-
-
-class FieldArguments(Arguments):
-    field: dict[Annotated[str, AfterValidator(values.column)], Selector] = Field(
-        {}, description="A column of your own, by CSS or XPath"
-    )
-    each: Selector | None = Field(None, description="One row for each match, with the fields relative to it")
-
-    @model_validator(mode="after")
-    def _check_each(self) -> Self:
-        if self.each and not self.field:
-            raise ValueError("each: it needs at least one column, as in -a field.title=a")
-        return self
 
 
 class ScopeArguments(RuleArguments):

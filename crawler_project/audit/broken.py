@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from crawler_project.audit.graph import LinkGraph
+from crawler_project.store.faults import FaultCode
 
-_ROBOTS_UNREAD = "robots.txt could not be read: "
-#: What a living host can do to its robots.txt. Any other fault there means that the host is dead.
-_ROBOTS_ANSWERED = tuple(_ROBOTS_UNREAD + fault for fault in ("HTTP ", "the body", "too large"))
+#: These say nothing against the link: its host lives, or the fault was on our side.
+_EXCUSES = (FaultCode.ROBOTS, FaultCode.RENDER, FaultCode.PAGE_PART, FaultCode.CODE, FaultCode.DOCUMENT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +23,11 @@ class Failure:
 
 def failures(graph: LinkGraph) -> list[Failure]:
     found = []
-    for url_id, url, kind, status, error in graph.store.execute(
-        "SELECT id, url, kind, status, coalesce(error, '') FROM urls WHERE state = 'failed'"
+    for url_id, url, status, fault, error, detail in graph.store.execute(
+        "SELECT id, url, status, fault, error, detail FROM urls WHERE state = 'failed'"
     ):
-        # A page that came and then failed did so in the spider's code. A sitemap was unreadable.
-        came = kind != "sitemap" and 200 <= (status or 0) < 300
-        excused = came or status == 429 or error.startswith((*_ROBOTS_ANSWERED, "could not be rendered"))
-        found.append(
-            Failure(url_id, url, status, error.removeprefix(_ROBOTS_UNREAD * (not excused)), not excused)
-        )
+        excused = status == 429 or fault in _EXCUSES
+        found.append(Failure(url_id, url, status, (error if excused else detail) or "", not excused))
     loops = sorted(graph.redirects.keys() & graph.ends.values())
     return found + [Failure(end, graph.url(end), None, "redirect loop", True) for end in loops]
 

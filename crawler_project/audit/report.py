@@ -16,7 +16,7 @@ from crawler_project.audit.graph import LinkGraph
 from crawler_project.audit.tables import ranks
 from crawler_project.store.reasons import EXPLANATIONS
 from crawler_project.store.store import Store
-from crawler_project.urls.resolve import origin_of
+from crawler_project.urls.parts import origin_of
 
 #: The page stays small however large the job is. The tables have the rest.
 _BROKEN_SHOWN = 40

@@ -10,6 +10,7 @@ import orjson
 from crawler_project.audit.broken import broken_links
 from crawler_project.audit.graph import LinkGraph
 from crawler_project.audit.pagerank import pagerank
+from crawler_project.refusal import Refusal
 
 Row = tuple[Any, ...]
 
@@ -62,9 +63,16 @@ def skipped(graph: LinkGraph) -> Iterable[Row]:
     )
 
 
+def changes(graph: LinkGraph) -> Iterable[Row]:
+    if not graph.store.snapshots.change_counts():
+        raise Refusal("This job has no run before it to compare with. Run the same crawl again, then ask.")
+    return graph.store.snapshots.changes()
+
+
 TABLES: dict[str, tuple[tuple[str, ...], Callable[[LinkGraph], Iterable[Row]]]] = {
     "broken": (("url", "status", "error", "referrer"), broken),
     "inlinks": (("url", "pages", "sites", "pagerank"), inlinks),
     "redirects": (("url", "status", "target"), redirects),
+    "changes": (("url", "change", "detail"), changes),
     "skipped": (("url", "reason", "referrer"), skipped),
 }

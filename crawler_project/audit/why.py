@@ -9,8 +9,9 @@ from crawler_project.refusal import WrongArguments
 from crawler_project.store.reasons import EXPLANATIONS
 from crawler_project.store.states import Kind, State
 from crawler_project.store.store import Store
-from crawler_project.urls.resolve import is_local, resolve, site_of, without_credentials
-from crawler_project.urls.traps import page_key
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import is_local, site_of
+from crawler_project.urls.resolve import resolve, without_credentials
 
 _HOLDERS_SHOWN = 5
 

@@ -1,6 +1,5 @@
 import argparse
 import difflib
-import gc
 import inspect
 import logging
 import sys
@@ -14,8 +13,9 @@ from scrapy.spiderloader import SpiderLoaderProtocol
 
 from crawler_project.arguments.declared import SettingArguments
 from crawler_project.console.command import refuse
-from crawler_project.job.job import Job
+from crawler_project.job.run import run
 from crawler_project.refusal import Refusal, WrongArguments
+from crawler_project.spiders.base import JobSpider
 
 
 def load_spider(loader: SpiderLoaderProtocol, name: str) -> type[Spider]:
@@ -58,24 +58,9 @@ class Command(crawl.Command):
         crawler = process.create_crawler(
             load_spider(process.spider_loader, spider) if isinstance(spider, str) else spider
         )
-        # Add-ons have no base list, so a spider's own would push the job out.
-        addons = process.settings.getdict("ADDONS") | crawler.settings.getdict("ADDONS")
-        crawler.settings.set("ADDONS", addons, "cmdline")
-        if not hasattr(crawler.spidercls, "Arguments"):
+        if not issubclass(crawler.spidercls, JobSpider):
             _apply_to_plain_spider(crawler, arguments)
-        task: Any = process.crawl(crawler, **arguments)
-        # Start-up leaves a few hundred thousand objects that the collector need not visit again.
-        gc.freeze()
-        gc.set_threshold(20_000, 10, 10)
-        process.start()
-        job = crawler.get_addon(Job)
-        if task.done() and not task.cancelled() and (error := task.exception()):
-            if job:
-                job.close()
-            raise error
-        return int(
-            not job or bool(job.problems) or crawler.stats.get_value("finish_reason_error", not job.finished)
-        )
+        return int(not run(process, crawler, arguments).succeeded)
 
 
 def _apply_to_plain_spider(crawler: Crawler, arguments: dict[str, Any]) -> None:

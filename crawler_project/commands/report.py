@@ -9,7 +9,7 @@ from crawler_project.export.targets import Target
 from crawler_project.refusal import WrongArguments
 from crawler_project.store.store import Store
 
-_TABLES = ("broken", "inlinks", "redirects", "skipped")
+_TABLES = ("broken", "inlinks", "redirects", "skipped", "changes")
 
 
 class Command(JobCommand):

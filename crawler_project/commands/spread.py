@@ -5,7 +5,7 @@ from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import arglist_to_dict, feed_complete_default_values_from_settings
 
 from crawler_project.commands.crawl import load_spider
-from crawler_project.console.command import ProjectCommand
+from crawler_project.console.command import ProjectCommand, add_spider_arguments, spider_arguments
 from crawler_project.export.feeds import feed_layout
 from crawler_project.export.targets import Target
 from crawler_project.refusal import WrongArguments
@@ -19,8 +19,8 @@ class Command(ProjectCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        add_spider_arguments(parser, "set a spider argument")
         for flags, name, metavar, meaning in (
-            (["-a"], "given", "NAME=VALUE", "set a spider argument"),
             (["-o", "--output"], "append", "FILE", "add the rows to FILE"),
             (["-O", "--overwrite-output"], "overwrite", "FILE", "replace FILE with the rows"),
         ):
@@ -48,10 +48,8 @@ class Command(ProjectCommand):
                 opts.node.remove(args[0])
         if len(args) != 1:
             raise WrongArguments("Name one spider, as in: scrapy spread linkspider -a seeds=FILE -o FILE")
-        if not all("=" in argument for argument in opts.given):
-            raise WrongArguments("-a: write NAME=VALUE.")
         spider = load_spider(loader, args[0])
-        order = Order.parse(spider, arglist_to_dict(opts.given), arglist_to_dict(opts.set), settings)
+        order = Order.parse(spider, spider_arguments(opts), arglist_to_dict(opts.set), settings)
         targets = self._targets(opts, order.columns)
         nodes = find_nodes(opts.node, settings["BOT_NAME"], order.spider)
         self.exitcode = spread(order, nodes, targets, settings)

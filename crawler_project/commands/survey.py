@@ -3,13 +3,12 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from scrapy.utils.conf import arglist_to_dict
-
 from crawler_project.arguments import values
 from crawler_project.arguments.seeds import seed_url
-from crawler_project.console.command import ProjectCommand
+from crawler_project.console.command import ProjectCommand, add_spider_arguments, spider_arguments
 from crawler_project.console.printing import print_lines
-from crawler_project.job.job import Job
+from crawler_project.job.run import run
+from crawler_project.program import PROGRAM
 from crawler_project.refusal import Refusal, WrongArguments
 
 
@@ -25,25 +24,16 @@ class Command(ProjectCommand):
         super().add_options(parser)
         parser.add_argument("--json", action="store_true", help="print the findings as JSON")
         parser.add_argument("--no-owner", action="store_true", help="skip the RDAP look-up")
-        parser.add_argument(
-            "-a",
-            dest="arguments",
-            action="append",
-            default=[],
-            metavar="NAME=VALUE",
-            help="an argument of every spider, such as delay, user_agent or proxy (may be repeated)",
-        )
+        add_spider_arguments(parser, "an argument of every spider, such as delay or proxy (may be repeated)")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         from crawler_project.survey.lines import survey_lines
 
         if len(args) != 1:
-            raise WrongArguments("Give one URL, as in `scrapy survey example.com`, and see --help.")
-        if not all("=" in argument for argument in opts.arguments):
-            raise WrongArguments("-a: write it as -a NAME=VALUE.")
+            raise WrongArguments(f"Give one URL, as in `{PROGRAM} survey example.com`, and see --help.")
         assert self.settings is not None
         try:
-            arguments = arglist_to_dict(opts.arguments) | {"seed": seed_url(args[0])}
+            arguments = spider_arguments(opts) | {"seed": seed_url(args[0])}
             bootstrap = None if opts.no_owner else values.url(self.settings["RDAP_BOOTSTRAP_URL"])
         except ValueError as error:
             raise WrongArguments(f"{error}.") from None
@@ -57,11 +47,7 @@ class Command(ProjectCommand):
 
         process = self.crawler_process
         assert process
-        crawler = process.create_crawler(SurveySpider)
-        task: Any = process.crawl(crawler, **arguments)
-        process.start()
-        if task.done() and not task.cancelled() and (error := task.exception()):
-            raise error
-        if not (isinstance(crawler.spider, SurveySpider) and crawler.spider.findings):
-            raise Refusal(" ".join(Job.of(crawler).problems) or "The survey did not finish.")
-        return asdict(crawler.spider.findings)
+        result = run(process, process.create_crawler(SurveySpider), arguments)
+        if not (isinstance(result.spider, SurveySpider) and result.spider.findings):
+            raise Refusal(" ".join(result.problems) or "The survey did not finish.")
+        return asdict(result.spider.findings)

@@ -5,9 +5,10 @@ import sys
 from abc import abstractmethod
 
 from scrapy.commands import ScrapyCommand
+from scrapy.utils.conf import arglist_to_dict
 
 from crawler_project.console.logs import printable
-from crawler_project.refusal import Refusal
+from crawler_project.refusal import Refusal, WrongArguments
 
 
 def refuse(refusal: Refusal) -> int:
@@ -36,3 +37,15 @@ class ProjectCommand(ScrapyCommand):
     @abstractmethod
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         """Do the work. A Refusal ends the command with one line."""
+
+
+def add_spider_arguments(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "-a", dest="arguments", action="append", default=[], metavar="NAME=VALUE", help=meaning
+    )
+
+
+def spider_arguments(opts: argparse.Namespace) -> dict[str, str]:
+    if not all("=" in argument for argument in opts.arguments):
+        raise WrongArguments("-a: write it as -a NAME=VALUE.")
+    return arglist_to_dict(opts.arguments)

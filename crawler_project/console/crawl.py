@@ -10,9 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from crawler_project.console import logs
-from crawler_project.console.summary import Summary, shortfall, summarise
+from crawler_project.console.summary import Summary, summarise
 from crawler_project.export.feeds import JobFeeds
 from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
 from crawler_project.store.states import State
 
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 _LOG_SECONDS = 10
 
 
-class CrawlConsole:
+class CrawlConsole(JobPart):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = Job.of(crawler)
@@ -37,7 +38,7 @@ class CrawlConsole:
         if self._job.is_scratch:
             crawler.signals.connect(self._job.close, signals.spider_closed)
             return
-        self._job.ledger.on_settled.append(self._on_settled)
+        self._job.add(self)
         crawler.signals.connect(self._spider_opened, signals.spider_opened)
         crawler.signals.connect(self._spider_closed, signals.spider_closed)
 
@@ -54,11 +55,11 @@ class CrawlConsole:
             logger.info("Crawling: %s", self._crawler.settings["JOB_COMMAND"] or spider.name)
         self._ticker.start(0.25 if self._display else _LOG_SECONDS, now=False)
 
-    def _on_settled(self, visit: Visit) -> None:
+    def settled(self, visit: Visit) -> None:
         if self._display:
             self._display.last_url = visit.url
         elif visit.state is State.FAILED and self._job.ledger.done:
-            logger.warning("Failed: %s (%s)", visit.url, visit.error or visit.status)
+            logger.warning("Failed: %s (%s)", visit.url, visit.outcome.error or visit.outcome.status)
 
     def _show_progress(self) -> None:
         if self._display:
@@ -74,17 +75,15 @@ class CrawlConsole:
             self._ticker.stop()
         if job.store.error:
             problems = [
-                *job.problems,
+                *job.verdict.problems,
                 "Nothing is lost: make room, then run the same command again to resume.",
             ]
             summary = Summary(f"{spider.name} stopped", [], problems, [])
         else:
-            if job.finished and not job.problems:
-                job.problems |= dict.fromkeys(shortfall(job, spider))
             feeds = self._crawler.get_extension(JobFeeds)
             written = [str(file.target) for file in feeds.files if file.written] if feeds else []
-            summary = summarise(job, spider, monotonic() - self._started, written + job.other_outputs)
-        if job.problems:
+            summary = summarise(job, spider.name, monotonic() - self._started, written + job.verdict.outputs)
+        if job.verdict.problems:
             self._crawler.stats.set_value("finish_reason_error", True)
         self._show(summary)
         job.close()

@@ -54,14 +54,17 @@ def deliver_table(
         print_table(columns, rows())
         return
     target = Target.named(output, columns, append=bool(opts.output))
+    write_rows(target, lambda: (orjson.dumps(dict(zip(columns, row, strict=True))) for row in rows()))
+
+
+def write_rows(target: Target, rows: Callable[[], Iterable[bytes]]) -> None:
     target.check()
     written = 0
 
-    def encoded() -> Iterable[bytes]:
+    def counted() -> Iterable[bytes]:
         nonlocal written
-        for row in rows():
-            written += 1
-            yield orjson.dumps(dict(zip(columns, row, strict=True)))
+        for written, row in enumerate(rows(), 1):  # noqa: B007
+            yield row
 
-    target.write(encoded)
+    target.write(counted)
     print(f"Wrote {count(written, 'row')} to {target}.", file=sys.stderr)

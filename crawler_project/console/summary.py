@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from crawler_project.job.job import Job
 from crawler_project.program import PROGRAM
@@ -36,78 +36,59 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 
 
-def shortfall(job: Job, spider: Any) -> list[str]:
-    """Why a finished crawl has failed, if it has."""
-    own = spider.shortfall() if hasattr(spider, "shortfall") else None
-    if job.ledger.done or job.store.value("SELECT 1 FROM rows WHERE NOT late AND url IS NULL"):
-        return [own] if own else []
-    lost = job.store.execute(
-        "SELECT url, coalesce(error, reason, 'HTTP ' || status) FROM urls"
-        " WHERE state IN ('failed', 'skipped') ORDER BY reason IS NOT NULL, id LIMIT 1"
-    ).fetchone()
-    if hasattr(spider, "start_requests") and not job.store.value("SELECT 1 FROM urls"):
-        return [
-            "The spider made no request. Scrapy no longer calls start_requests(): write `async def start()`."
-        ]
-    if lost is None or lost[1] == Reason.OLD:
-        return [own] if own else []
-    url, cause = lost
-    cause = {
-        Reason.ROBOTS: "robots.txt forbids it",
-        Reason.SCOPE: "it is on another site (see -a scope=)",
-        Reason.RULE: "allow or deny rules it out",
-    }.get(cause, cause)
-    return [" ".join(filter(None, [f"No page could be fetched. {url}: {cause}.", own]))]
-
-
-def summarise(job: Job, spider: Any, seconds: float, outputs: list[str]) -> Summary:
-    store, ledger = job.store, job.ledger
-    states = {
-        (state, kind, reason): number
-        for state, kind, reason, number in store.execute(
-            "SELECT state, kind, reason, count(*) FROM urls GROUP BY 1, 2, 3 ORDER BY 4 DESC"
-        )
-    }
+def summarise(job: Job, spider: str, seconds: float, outputs: list[str]) -> Summary:
+    store, ledger, verdict = job.store, job.ledger, job.verdict
+    states, skipped = store.tallies.by_state(), store.tallies.skipped()
 
     def total(*wanted_states: str, kind: str | None = None) -> int:
-        return sum(n for (state, of, _), n in states.items() if state in wanted_states and kind in (None, of))
+        return sum(n for (state, of), n in states.items() if state in wanted_states and kind in (None, of))
 
-    skipped: dict[str, int] = {}
-    for (state, _, reason), number in states.items():
-        if state == "skipped":
-            skipped[reason] = skipped.get(reason, 0) + number
-    rows = ledger.rows if job.finished else store.value("SELECT count(*) FROM rows WHERE NOT late")
     pages = [f"{ledger.done:,} fetched", f"{ledger.failed:,} failed"]
-    pages += [
-        f"{number:,} {label}"
-        for label, number in (
-            ("redirected", total("redirected")),
-            ("waiting", total("queued", "active", "held")),
-        )
-        if number
+    others = {"redirected": total("redirected"), "waiting": total("queued", "active", "held")}
+    facts = [
+        ("Pages", ", ".join(pages + [f"{number:,} {label}" for label, number in others.items() if number]))
     ]
-    facts = [("Pages", ", ".join(pages))]
     for label, kind in (("Files", "asset"), ("Checked", "check")):
         if total("done", "failed", kind=kind):
             facts.append(
                 (label, f"{total('done', kind=kind):,} found, {total('failed', kind=kind):,} failed")
             )
-    facts.append(("Rows", f"{rows:,}"))
+    changes = store.snapshots.change_counts()
+    if job.baseline:
+        since = job.baseline.get("started_at", "")[:16].replace("T", " ")
+        counts = ", ".join(f"{changes[change]:,} {change}" for change in ("new", "changed", "gone", "same"))
+        facts.append(("Changes", f"{counts} since {since} UTC"))
+    facts.append(("Rows", f"{store.rows.count(provisional=verdict.finished):,}"))
     if skipped:
         facts.append(("Skipped", skip_counts(skipped)))
     if ledger.done:
         facts += _labelled("Failed", list(_failures(job, total("failed") + skipped.get(Reason.TOO_LARGE, 0))))
-    facts += [*_labelled("Output", outputs), ("Job", _short(job.folder))]
-    problems = list(job.problems)
+    facts += [*_labelled("Output", outputs), ("Job", f"{_short(job.folder)} ({file_size(store.size)})")]
+    problems = list(verdict.problems)
     if len(problems) > _SITE_PROBLEMS_SHOWN:
         problems[_SITE_PROBLEMS_SHOWN:] = [f"And {len(problems) - _SITE_PROBLEMS_SHOWN:,} more like these."]
-    verdict = "stopped" if not job.finished else "failed" if problems else "finished"
-    advice = [
-        *job.notes,
-        *getattr(spider, "remarks", tuple)(),
-        *_advice(job, skipped, total("failed"), outputs),
-    ]
-    return Summary(f"{spider.name} {verdict} after {duration(seconds)}", facts, problems, advice)
+    advice = [*verdict.notes, *job.spider.remarks(), *_advice(job, skipped, total("failed"), outputs)]
+    if changes.total() > changes["same"]:
+        advice.append(f"To see what has changed: {PROGRAM} report --table changes")
+    return Summary(headline(spider, verdict.finished, problems, seconds), facts, problems, advice)
+
+
+def headline(spider: str, finished: bool, problems: list[str], seconds: float) -> str:
+    verdict = "stopped" if not finished else "failed" if problems else "finished"
+    return f"{spider} {verdict} after {duration(seconds)}"
+
+
+def file_size(size: float) -> str:
+    for unit in ("kB", "MB", "GB"):
+        size /= 1000
+        if size < 1000 or unit == "GB":
+            break
+    return f"{size:,.{size < 10:d}f} {unit}"
+
+
+def _age(moment: str) -> str:
+    seconds = (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds()
+    return count(round(seconds / 86400), "day") if seconds > 2 * 86400 else duration(seconds)
 
 
 def _labelled(label: str, texts: list[str]) -> list[tuple[str, str]]:
@@ -117,19 +98,21 @@ def _labelled(label: str, texts: list[str]) -> list[tuple[str, str]]:
 def _failures(job: Job, number: int) -> Iterator[str]:
     if not number:
         return
-    for url, cause in job.store.execute(
-        "SELECT url, coalesce(error, status) FROM urls WHERE state = 'failed' OR reason = ? LIMIT ?",
-        (Reason.TOO_LARGE, _FAILURES_SHOWN),
-    ):
+    for url, cause in job.store.tallies.failures(_FAILURES_SHOWN):
         yield f"{url} ({cause})"
     if number > _FAILURES_SHOWN:
         yield f"and {number - _FAILURES_SHOWN:,} more"
 
 
 def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]) -> Iterator[str]:
-    if not job.finished:
+    if not job.verdict.finished:
         yield "Nothing is lost: run the same command again to resume."
         return
+    if job.was_finished and not job.ledger.settled:
+        yield (
+            f"This job had already finished, so nothing was fetched. "
+            f"Its rows are {_age(job.started_at)} old. To crawl again, add -a fresh=1."
+        )
     budget = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
     yield from limit_advice(skipped, job.limits.depth, budget)
     if actions := skipped.get(Reason.ACTION):

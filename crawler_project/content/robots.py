@@ -6,12 +6,19 @@ from email.utils import mktime_tz, parsedate_tz
 
 from protego import Protego
 
+from crawler_project.urls.resolve import resolve
+
 #: RFC 9309 2.5 asks for at least 500 KiB.
 MAX_ROBOTS_SIZE = 2 * 1024 * 1024
 
 _RECORD = re.compile(r"\s*(user[- ]?agent|[a-z-]+)\s*[:\s]\s*([^#]*)", re.IGNORECASE)
 _TOKEN = re.compile(r"\*(?!\S)|[\w-]*", re.ASCII)
 _DIRECTIVES_WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+
+
+def is_unreachable(status: int) -> bool:
+    """Does this answer for a robots.txt forbid everything for now (RFC 9309 2.3.1.4)?"""
+    return status >= 500 or status == 429
 
 
 def product_token(user_agent: str) -> str:
@@ -64,6 +71,10 @@ class RobotsTxt:
         rate = self._rules.request_rate("*")
         #: The least seconds between requests, from Crawl-delay and Request-rate; 0 if there is neither.
         self.delay = max(self._rules.crawl_delay("*") or 0, rate.seconds / rate.requests if rate else 0)
+
+    def sitemap_urls(self, url: str) -> list[str]:
+        """Those that it names, resolved against `url`."""
+        return list(dict.fromkeys(filter(None, (resolve(url, loc) for loc in self.sitemaps))))
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, "*")

@@ -38,10 +38,12 @@ _LINE = re.compile(r"\S[^\r\n]*")
 _NOT_ONE_URL = re.compile(r"[<\t\ufffd]| https?://")
 
 
-class Entry(NamedTuple):
+class SitemapEntry(NamedTuple):
     loc: str
     lastmod: date | None
     is_sitemap: bool
+    #: The lastmod as it is written, with its time.
+    stamp: str = ""
 
 
 class NotASitemap(ValueError):
@@ -56,7 +58,7 @@ class DamagedSitemap(ValueError):
     """Part of the file could not be read. Raised after every readable entry has been yielded."""
 
 
-def read_sitemap(body: bytes, max_size: int) -> Iterator[Entry]:
+def read_sitemap(body: bytes, max_size: int) -> Iterator[SitemapEntry]:
     """Yield the entries of `body`, whose format is judged by content. Errors are raised while iterating."""
     body, whole = _unpack(body, max_size)
     text = html_to_unicode("text/xml; charset=utf-8", body)[1]  # The protocol requires UTF-8. A BOM wins.
@@ -109,18 +111,18 @@ def _unpack(body: bytes, max_size: int) -> tuple[bytes, bool]:
     return body, whole
 
 
-def _text_entries(text: str) -> Iterator[Entry | None]:
+def _text_entries(text: str) -> Iterator[SitemapEntry | None]:
     for match in _LINE.finditer(text):
         line = match[0].rstrip()
         if not line.startswith("#"):
-            yield Entry(line, None, False) if _is_one_url(line) else None
+            yield SitemapEntry(line, None, False) if _is_one_url(line) else None
 
 
 def _is_one_url(line: str) -> bool:
     return line[:8].lower().startswith(("http://", "https://")) and not _NOT_ONE_URL.search(line)
 
 
-def _xml_entries(markup: str, start: int, tags: str) -> Iterator[Entry | None]:
+def _xml_entries(markup: str, start: int, tags: str) -> Iterator[SitemapEntry | None]:
     first = re.compile(rf"<({_PREFIX})(?:{tags})[\s>]", re.I).search(markup, start)
     if first is None:
         return
@@ -138,7 +140,7 @@ def _xml_entries(markup: str, start: int, tags: str) -> Iterator[Entry | None]:
         start = boundary.end()
 
 
-def _entry(tag: str, prefix: str, content: str, *, closed: bool) -> Entry | None:
+def _entry(tag: str, prefix: str, content: str, *, closed: bool) -> SitemapEntry | None:
     children: dict[str, str] = {}
     for name, attributes, text, end_tag in _CHILD.findall(content):
         name = name.lower().removeprefix(prefix)
@@ -163,8 +165,8 @@ def _entry(tag: str, prefix: str, content: str, *, closed: bool) -> Entry | None
         loc = _REFERENCE.sub(lambda match: html.unescape(match[0]), loc).strip()
     for name in _DATE_TAGS:
         if name in children:
-            return Entry(loc, _date(children[name].strip()), tag == "sitemap")
-    return Entry(loc, None, tag == "sitemap")
+            return SitemapEntry(loc, _date(stamp := children[name].strip()), tag == "sitemap", stamp)
+    return SitemapEntry(loc, None, tag == "sitemap")
 
 
 def _date(text: str) -> date | None:

@@ -2,10 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
-
-import orjson
 
 from crawler_project.content.text import squeeze
 from crawler_project.corpus.words import tidy, uses, words
@@ -38,15 +34,10 @@ def in_context(store: Store, phrase: str) -> Iterator[tuple[str, str, str, str]]
 
 
 def _texts(store: Store) -> Iterator[tuple[str, str]]:
-    """The URL and text of each page. A page's rows are stored side by side."""
-    rows = store.execute(
-        "SELECT coalesce(urls.url, ''), rows.data FROM rows LEFT JOIN urls ON urls.id = rows.url"
-        " WHERE noindex IS NOT 1 AND (? OR NOT late) ORDER BY rows.id",
-        (store.is_finished,),
-    )
+    """The URL and text of each page."""
     has_text = False
-    for url, of_page in groupby(rows, itemgetter(0)):
-        if text := "\n".join(part for _, data in of_page for part in _text_parts(data)):
+    for url, rows in store.rows.by_page(provisional=store.is_finished, noindex=False):
+        if text := "\n".join(part for row in rows for part in _text_parts(row)):
             has_text = True
             yield url, text
     if not has_text:
@@ -56,8 +47,7 @@ def _texts(store: Store) -> Iterator[tuple[str, str]]:
         )
 
 
-def _text_parts(data: str) -> list[str]:
+def _text_parts(row: object) -> list[str]:
     """A spider's own `text` field may be a list."""
-    row = orjson.loads(data)
     text = row.get("text") if isinstance(row, dict) else None
     return [part for part in (text if isinstance(text, list) else [text]) if part and isinstance(part, str)]

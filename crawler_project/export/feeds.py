@@ -59,14 +59,15 @@ class JobFeeds:
         self._spider = crawler.spider
         feeds = _job_feeds(crawler.settings)
         self.files = [output_file(self._job, self._target(uri, feeds[uri]), _name(uri)) for uri in feeds]
-        self._job.outputs += self.files
+        for file in self.files:
+            self._job.add(file)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def _target(self, uri: str, options: dict[str, Any]) -> Target:
-        layout = feed_layout(options, getattr(self._spider, "columns", None))
+        layout = feed_layout(options, self._job.spider.columns)
         target = Target(self._path(uri), options["format"], options["mode"] != "overwrite", layout)
         if options["mode"] == "create" and target.size and not self._job.resumed:
             raise WrongArguments(f"{target} exists and the feed mode is 'create'. Replace it with -O.")

@@ -10,6 +10,7 @@ from typing import IO, Any, Protocol
 from crawler_project.export.formats import WRITERS, csv_header, csv_row, jsonl_row, write_csv, write_jsonl
 from crawler_project.export.targets import Target, end_line
 from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
 from crawler_project.refusal import Refusal
 from crawler_project.store.store import Store
 
@@ -30,7 +31,7 @@ class RowSource(Protocol):
     def has_pages(self) -> bool: ...
 
 
-class _File:
+class _File(JobPart):
     def __init__(self, job: RowSource, target: Target, name: str) -> None:
         self.target = target
         #: Whether this run has left the job's rows in it.
@@ -73,16 +74,13 @@ class WholeFile(_File):
                 raise self._changed()
             self._keep = self._record["keep"]
 
-    def flush(self) -> None:
-        pass
-
-    def close(self, finished: bool) -> None:
+    def write_out(self, finished: bool) -> None:
         if self._must_spare_file():
             return
         store = self._job.store
 
         def rows() -> Iterator[bytes]:
-            return (row for _, row in chain(store.rows(), store.rows(late=True) if finished else ()))
+            return (row for _, row in chain(store.rows.final(), store.rows.provisional() if finished else ()))
 
         def remember(draft: Path) -> None:
             # A kill may come before the swap or after it, so both versions are the job's own.
@@ -115,9 +113,10 @@ class GrowingFile(_File):
                 self._file.close()
                 self._file = target.path.open("ab")
 
-    def _lines(self, after: int, *, late: bool = False) -> Iterator[tuple[int, bytes]]:
-        layout = self.target.layout
-        return ((id, self._encode(row, layout)) for id, row in self._job.store.rows(after=after, late=late))
+    def _lines(self, after: int, *, provisional: bool = False) -> Iterator[tuple[int, bytes]]:
+        layout, rows = self.target.layout, self._job.store.rows
+        found = rows.provisional() if provisional else rows.final(after)
+        return ((id, self._encode(row, layout)) for id, row in found)
 
     def _catch_up(self, file: IO[bytes], offset: int, after: int, written: int) -> None:
         if self.target.size < offset:
@@ -133,9 +132,9 @@ class GrowingFile(_File):
             file.write(line[len(found) :])  # The file ends in or before this row.
             self._last = row_id
         else:
-            # Late rows are written again when the job next finishes, if they still hold.
+            # Provisional rows are written again when the job next finishes, if they still hold.
             end = file.tell()
-            ours = all(line.startswith(file.read(len(line))) for _, line in self._lines(0, late=True))
+            ours = all(line.startswith(file.read(len(line))) for _, line in self._lines(0, provisional=True))
             if ours and not file.read(1):
                 file.truncate(end)
                 return
@@ -158,11 +157,11 @@ class GrowingFile(_File):
             file.write(self._header)
         return file
 
-    def flush(self) -> None:
+    def committed(self) -> None:
         if self._job.has_pages:
-            self._add_rows(with_late=False)
+            self._add_rows(with_provisional=False)
 
-    def _add_rows(self, *, with_late: bool) -> None:
+    def _add_rows(self, *, with_provisional: bool) -> None:
         if self._broken:
             return
         self._broken = True
@@ -172,18 +171,18 @@ class GrowingFile(_File):
             for row_id, line in self._lines(before):
                 file.write(line)
                 self._last = row_id
-            if with_late:
-                file.writelines(line for _, line in self._lines(0, late=True))
+            if with_provisional:
+                file.writelines(line for _, line in self._lines(0, provisional=True))
             file.flush()
         if self._record and self._last != before:
             # No commit of its own: a record that lags behind the file does no harm.
             self._job.store.set(self._key, {**self._record, "written": self._last})
         self._broken, self.written = False, True
 
-    def close(self, finished: bool) -> None:
+    def write_out(self, finished: bool) -> None:
         try:
             if not self._must_spare_file():
-                self._add_rows(with_late=finished)
+                self._add_rows(with_provisional=finished)
         finally:
             if self._file:
                 with suppress(OSError):  # The flush has reported it.

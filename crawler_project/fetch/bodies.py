@@ -1,6 +1,6 @@
 """Response bodies: those that are not wanted stop at the headers, and those that are must be whole."""
 
-import sys
+import re
 import zlib
 from typing import Any, Self
 
@@ -12,13 +12,13 @@ from scrapy.exceptions import DecompressionError, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from crawler_project.content.snapshot import zstd_decompressor
+from crawler_project.job import meta
 
-#: `Request.meta` key: "html" if only a page's body is wanted, "none" if only the status is.
-WANTED_BODY = "wanted_body"
+_WANTED_TYPES = {
+    "html": re.compile(rb"html", re.IGNORECASE),
+    "document": re.compile(rb"html|pdf|word|octet-stream|binary|download", re.IGNORECASE),
+}
 #: Reading this much costs less than a new connection.
 _SMALL_BODY = 32 * 1024
 
@@ -53,11 +53,11 @@ class BodyMiddleware(HttpCompressionMiddleware):
 
 
 def _stop_unwanted_body(headers: Headers, body_length: object, request: Request) -> None:
-    wanted = request.meta.get(WANTED_BODY)
+    wanted = request.meta.get(meta.WANTED_BODY)
     if not wanted or (isinstance(body_length, int) and body_length <= _SMALL_BODY):
         return
     # With no Content-Type, only the body can tell.
-    if wanted == "none" or b"html" not in (headers.get(b"Content-Type") or b"html").lower():
+    if wanted == "none" or not _WANTED_TYPES[wanted].search(headers.get(b"Content-Type") or b"html"):
         raise StopDownload(fail=False)
 
 
@@ -71,7 +71,7 @@ def _is_whole(body: bytes, encoding: bytes, decoded_size: int) -> bool:
         case b"deflate":
             return _reaches_end(zlib.decompressobj(), body) or _reaches_end(zlib.decompressobj(-15), body)
         case b"zstd":
-            return _reaches_end(zstd.ZstdDecompressor(), body)
+            return _reaches_end(zstd_decompressor(), body)
         case b"br":
             decompressor = brotli.Decompressor()
             decompressor.process(body)

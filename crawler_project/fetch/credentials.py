@@ -15,9 +15,10 @@ from scrapy.utils.python import to_unicode, without_none_values
 from w3lib.http import basic_auth_header
 
 from crawler_project.fetch.cookie_file import SavedCookie, read_cookies
+from crawler_project.job.contract import contract_of
 from crawler_project.refusal import WrongArguments
 from crawler_project.urls.domains import registrable_domain
-from crawler_project.urls.resolve import host_of, is_local, site_of
+from crawler_project.urls.parts import host_of, is_local, site_of
 from crawler_project.urls.secrets import is_plain_header, is_secret_name, names_user
 
 _USER_COOKIE = re.compile(r"user_?(name|id)$|^user$|_logged_in", re.IGNORECASE)
@@ -81,7 +82,7 @@ class Credentials:
 
     def __init__(self, crawler: Crawler) -> None:
         settings, spider = crawler.settings, crawler.spider
-        Recipients(settings).check(getattr(spider, "seeds", None) or getattr(spider, "start_urls", ()))
+        Recipients(settings).check(contract_of(spider).seeds)
         settings.set("JOB_USER", _user(settings), "cmdline")
 
     @classmethod

@@ -8,17 +8,18 @@ from scrapy.http import Headers
 from scrapy.utils.python import without_none_values
 
 from crawler_project.fetch.credentials import Recipients, site_headers
+from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.politeness.failures import Postponed
 from crawler_project.refusal import Refusal
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 from crawler_project.urls.secrets import is_plain_header, is_secret_name
 
 
 def is_on_seed_site(request: Request) -> bool:
     """Is this the site of the request's seed, and no less secure than the seed?"""
-    url, seed = address(request), request.meta.get("seed_url", "")
+    url, seed = address(request), request.meta.get(meta.SEED_URL, "")
     return site_of(url) == site_of(seed) and (url.startswith("https:") or not seed.startswith("https:"))
 
 
@@ -54,10 +55,10 @@ class HeadersMiddleware:
         if not (self._for_seed_site or self._logins):
             return
         secrets = self._for_seed_site.copy()
-        if login := self._logins.get(site_of(request.meta.get("seed_url", ""))):
+        if login := self._logins.get(site_of(request.meta.get(meta.SEED_URL, ""))):
             secrets["Authorization"] = login
         on_site = is_on_seed_site(request)
-        trusted = on_site and self._is_recipient(request.meta["seed_url"])
+        trusted = on_site and self._is_recipient(request.meta[meta.SEED_URL])
         for name, values in secrets.items():
             is_own = login and name.lower() == b"authorization"  # From the seed's own URL
             if trusted or (on_site and (is_own or is_plain_header(name.decode()))):

@@ -10,13 +10,16 @@ from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
+from crawler_project.content.document import Document
+from crawler_project.job import meta
 from crawler_project.job.job import Job
-from crawler_project.job.reading import document
+from crawler_project.job.reading import snapshot_of
 from crawler_project.politeness.failures import diagnose
 from crawler_project.politeness.redirects import redirect_target
+from crawler_project.politeness.walls import wall_met
 from crawler_project.refusal import Refusal
 from crawler_project.urls.actions import areas, words_of
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +34,7 @@ class Login:
             raise NotConfigured
         self._fields: dict[str, str] = crawler.settings.getdict("LOGIN_FORM")
         crawler.signals.connect(self._spider_opened, signals.spider_opened)
+        crawler.signals.connect(self._wall_met, wall_met)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -45,6 +49,18 @@ class Login:
             Job.of(self._crawler).stop(f"The login at {self._url} failed: {refusal}.")
             raise CloseSpider("login_failed", error=True) from None
         logger.info("Logged in at %s.", self._url)
+
+    async def _wall_met(self, site: str) -> bool:
+        """The session may have expired."""
+        if site != site_of(self._seed):
+            return False
+        try:
+            await self._log_in()
+        except Refusal as refusal:
+            logger.warning("Logging in again at %s failed: %s.", self._url, refusal)
+            return False
+        logger.info("Logged in again at %s.", self._url)
+        return True
 
     async def _log_in(self) -> None:
         from form2request import form2request
@@ -86,10 +102,10 @@ class Login:
 
     async def _open(self, request: Request) -> Response:
         """Download as a browser would, but see each redirect: a 307 sends the form on."""
-        meta = {"seed_url": self._seed, "is_login": True, "dont_redirect": True, "dont_cache": True}
+        own = {meta.SEED_URL: self._seed, meta.IS_LOGIN: True, "dont_redirect": True, "dont_cache": True}
         is_submitted = request.method == "POST"
         for _ in range(_MAX_REDIRECTS):
-            request = request.replace(callback=NO_CALLBACK, meta=meta)
+            request = request.replace(callback=NO_CALLBACK, meta=own)
             try:
                 response = await self._crawler.engine.download_async(request.copy())
             except Exception as exception:
@@ -115,4 +131,4 @@ def _offers_logout(response: Response) -> bool:
 def _selector(response: Response) -> Selector:
     if not isinstance(response, HtmlResponse):
         return Selector(text="<p>")
-    return Selector(text=response.text, base_url=document(response).base)
+    return Selector(text=response.text, base_url=Document(snapshot_of(response)).base)

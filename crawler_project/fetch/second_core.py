@@ -1,4 +1,4 @@
-"""Has pages parsed in the second process on their way to the spider."""
+"""Has pages read in a second process, for crawls that are fast enough to wait on the CPU."""
 
 import asyncio
 import os
@@ -9,16 +9,9 @@ import sys
 from collections import deque
 from contextlib import closing, suppress
 from time import monotonic
-from typing import Any, Self
 
-from scrapy import Request, signals
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
-from scrapy.http import HtmlResponse, Response
-
-from crawler_project.content.document import Document
-from crawler_project.content.nesting import nests_too_deeply
-from crawler_project.job.reading import remember_document
+from crawler_project.content.extraction import Extraction, Plan
+from crawler_project.content.snapshot import Snapshot
 
 #: The process is only worth starting once so many pages have come within a second.
 _BUSY_RATE = 20
@@ -45,39 +38,27 @@ def _start_worker(pipe: socket.socket) -> subprocess.Popen[bytes]:
     )
 
 
-class SecondCoreMiddleware:
-    """Only saves time: a page that it passes over, or fails on, is parsed when the spider asks."""
+class SecondCore:
+    """Only saves time: a page that it passes over, or fails on, is left to the caller."""
 
-    def __init__(self) -> None:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._is_there = os.name == "posix" and (os.cpu_count() or 1) > 1
         self._arrivals: deque[float] = deque(maxlen=_BUSY_RATE)
         self._task: asyncio.Task[None] | None = None
         self._pipe: asyncio.StreamWriter | None = None
-        self._waiting: deque[asyncio.Future[dict[str, Any] | None]] = deque()
+        self._waiting: deque[asyncio.Future[Extraction | None]] = deque()
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        if not (
-            getattr(crawler.spider, "reads_text", False) and os.name == "posix" and (os.cpu_count() or 1) > 1
-        ):
-            raise NotConfigured
-        middleware = cls()
-        crawler.signals.connect(middleware._spider_closed, signals.spider_closed)
-        return middleware
-
-    async def process_response(self, request: Request, response: Response) -> Response:
-        if response.status != 200 or not isinstance(response, HtmlResponse):
-            return response
-        if self._task is None:
+    async def extract(self, snapshot: Snapshot) -> Extraction | None:
+        if self._task is None and self._is_there:
             self._arrivals.append(monotonic())
             if len(self._arrivals) == _BUSY_RATE and self._arrivals[-1] - self._arrivals[0] < 1:
                 self._task = asyncio.ensure_future(self._run_worker())
-        elif self._pipe and len(self._waiting) < _BACKLOG and not nests_too_deeply(response.body):
-            page = response.text, response.url, response.encoding
-            self._pipe.write(pickle.dumps(page))
-            self._waiting.append(answer := asyncio.get_running_loop().create_future())
-            if findings := await answer:
-                remember_document(response, Document(*page, findings))
-        return response
+        elif self._pipe and len(self._waiting) < _BACKLOG:
+            self._pipe.write(pickle.dumps(snapshot))
+            self._waiting.append(asyncio.get_running_loop().create_future())
+            return await self._waiting[-1]
+        return None
 
     async def _run_worker(self) -> None:
         ours, theirs = socket.socketpair()
@@ -86,6 +67,7 @@ class SecondCoreMiddleware:
         answers, pipe = await asyncio.open_connection(sock=ours, limit=_BUFFER)
         with suppress(OSError), closing(pipe), theirs, _start_worker(theirs) as worker:
             theirs.close()
+            pipe.write(pickle.dumps(self._plan))
             self._pipe = pipe
             try:
                 await self._read_answers(answers)
@@ -101,11 +83,11 @@ class SecondCoreMiddleware:
                 size = int.from_bytes(await answers.readexactly(8))
                 self._answer(pickle.loads(await answers.readexactly(size)))
 
-    def _answer(self, findings: dict[str, Any] | None) -> None:
+    def _answer(self, extraction: Extraction | None) -> None:
         if not (waiter := self._waiting.popleft()).cancelled():
-            waiter.set_result(findings)
+            waiter.set_result(extraction)
 
-    async def _spider_closed(self) -> None:
+    async def close(self) -> None:
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])

@@ -12,7 +12,7 @@ from scrapy.http import BodyFileResponse, Headers, Response
 
 from crawler_project.fetch.bodies import BodyMiddleware
 from crawler_project.fetch.headers import is_on_seed_site
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 from crawler_project.urls.secrets import masked
 
 

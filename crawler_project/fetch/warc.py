@@ -8,10 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from crawler_project.job import meta
 from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
+from crawler_project.job.visit import Outcome
 
 
-class WarcRecorder:
+class WarcRecorder(JobPart):
     """Writes each exchange as it is downloaded, so that the job is never ahead of the file."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -26,8 +29,8 @@ class WarcRecorder:
         self._records = Records(self._file.add, crawler.settings)
         self._broken = False
         if self._job.store.get("warc") and not self._file.path.exists():
-            self._job.notes[f"{self._file.path} was gone, so it lacks what earlier runs fetched."] = None
-        self._job.outputs.append(self)
+            self._job.verdict.note(f"{self._file.path} was gone, so it lacks what earlier runs fetched.")
+        self._job.add(self)
         crawler.signals.connect(self._response_downloaded, signals.response_downloaded)
         crawler.signals.connect(self._response_received, signals.response_received)
 
@@ -36,7 +39,7 @@ class WarcRecorder:
         return cls(crawler)
 
     def _response_downloaded(self, request: Request, response: Response) -> None:
-        if self._broken or request.meta.get("is_login") or not request.url.startswith("http"):
+        if self._broken or request.meta.get(meta.IS_LOGIN) or not request.url.startswith("http"):
             return
         is_page = response.status < 300 and not request.meta.get("is_robotstxt_request")
         self._broken = True
@@ -49,12 +52,9 @@ class WarcRecorder:
 
     def _response_received(self, request: Request) -> None:
         if self._broken and (visit := self._job.visits.get(request.id)):
-            visit.status = None  # Without an outcome it waits for the next run.
+            visit.outcome = Outcome()  # Without an outcome it waits for the next run.
 
-    def flush(self) -> None:
-        pass
-
-    def close(self, finished: bool) -> None:
+    def write_out(self, finished: bool) -> None:
         self._file.close()
         if not self._file.is_foreign and self._file.path.exists():
-            self._job.other_outputs.append(str(self._file.path))
+            self._job.verdict.outputs.append(str(self._file.path))

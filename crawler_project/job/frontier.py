@@ -2,28 +2,30 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 import orjson
 
 from crawler_project.job.visit import Visit
+from crawler_project.store.faults import Fault
 from crawler_project.store.limits import Limits
 from crawler_project.store.states import Kind, Reason, State
 from crawler_project.store.store import Store
-from crawler_project.urls.resolve import site_of
-from crawler_project.urls.traps import page_key
+from crawler_project.store.urls import Known
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import site_of
 
 #: Links that recur are answered from memory. Past this many, the memory starts afresh.
 _REMEMBERED_LINKS = 50_000
 #: These depend on the URL alone, so another link to it changes nothing.
 _FINAL_REASONS = (Reason.ROBOTS, Reason.PRIVATE, Reason.TOO_LARGE, Reason.MISSING, Reason.ACTION)
-#: `data` of a URL that acts only when it is submitted, so that a plain link to it is still followed.
-SUBMITTED = {"submitted": True}
-_SUBMITTED_JSON = orjson.dumps(SUBMITTED).decode()
+#: The one kind of action that is not final: a plain link to the same URL is followed.
+SUBMITTED = Fault(Reason.ACTION, "its link is sent by POST or DELETE")
+_TOO_DEEP = Fault(Reason.DEPTH)
 
 
 @dataclass(slots=True)
-class Lead:
+class Discovery:
     """How URLs were found."""
 
     kind: Kind = Kind.PAGE
@@ -34,24 +36,22 @@ class Lead:
     hops: int = 0
     data: dict[str, Any] | None = None
     #: Why the finder would not follow it.
-    objection: Reason | None = None
+    skip: Fault | None = None
     held: bool = False
 
 
-class Judge(Protocol):
-    def __call__(self, url: str, lead: Lead) -> tuple[Kind, Reason | None]:
-        """What to fetch `url` as, or why not to."""
+#: What to fetch a URL as, or why not to.
+Judge = Callable[[str, Discovery], Kind | Fault]
 
 
 class Frontier:
-    #: Set by the politeness layer.
-    judge: Judge
-
     def __init__(self, store: Store, limits: Limits) -> None:
-        self._store = store
+        self._urls = store.urls
         self._limits = limits
         self._known: dict[tuple[object, ...], dict[str, tuple[int, int]]] = {}
         self._known_count = 0
+        #: Asked about each new URL until one skips it, in the order of their components in the settings.
+        self.judges: list[Judge] = []
         #: URLs queued.
         self.waiting = 0
         #: The visits under way or held in memory, by URL ID.
@@ -67,108 +67,112 @@ class Frontier:
         *,
         clicks: int = 1,
         priority: int = 0,
-        objection: Reason | None = None,
-        data: dict[str, Any] | None = None,
+        skip: Fault | None = None,
+        nofollow: bool = False,
     ) -> None:
-        """Record that the visited page links to `urls`, and queue those that are new and wanted."""
+        """Record that the visited page links to `urls`, and queue those that are new and wanted.
+
+        A link that is `nofollow` passes no PageRank, even if it is followed.
+        """
         depth = visit.depth + clicks
-        lead = Lead(kind, depth, visit.seed, visit.id, priority, data=data, objection=objection)
-        edges = visit.nofollow_links if objection else visit.links
+        found = Discovery(kind, depth, visit.seed, visit.id, priority, skip=skip)
+        edges = visit.harvest.nofollow_links if skip or nofollow else visit.harvest.links
         if self._known_count > _REMEMBERED_LINKS:
-            self._known, self._known_count = {}, 0
-        known = self._known.setdefault((visit.seed, kind, objection, data is None), {})
+            self.forget_links()
+        known = self._known.setdefault((visit.seed, kind, skip), {})
         self._known_count += 1
         for url in urls:
             entry = known.get(url)
             if entry is None or entry[1] > depth:
-                entry = known[url] = self.add(url, lead)[0], depth
+                entry = known[url] = self.add(url, found)[0], depth
                 self._known_count += 1
             edges[entry[0]] = None
 
-    def add(self, url: str, lead: Lead, key: str | None = None) -> tuple[int, bool]:
-        """Record `url`. Return its ID, and whether it is now to be fetched because of this lead."""
-        key = key or page_key(url)
-        old = self._store.execute(
-            "SELECT id, kind, depth, state, reason, status, data FROM urls WHERE key = ?", (key,)
-        ).fetchone()
-        if old is None:
-            return self._write(None, key, url, lead, *self._verdict(url, lead))
-        url_id, old_kind, old_depth, state, old_reason, status, old_data = old
-        if old_kind == Kind.SITEMAP and lead.kind is Kind.PAGE and status == 200 and state != State.DONE:
-            return self._write(url_id, key, url, lead, *self._verdict(url, lead))  # It was no sitemap.
-        if state == State.SKIPPED and (old_reason not in _FINAL_REASONS or old_data == _SUBMITTED_JSON):
-            kind, reason = self._verdict(url, lead)
-            if status is None or kind is Kind.ASSET:
-                nearer = old_reason != Reason.DEPTH or lead.depth < old_depth
-                if reason in (None, Reason.ACTION) or (reason is Reason.DEPTH and nearer):
-                    return self._write(url_id, key, url, lead, kind, reason)
-            return url_id, False
-        if url_id not in self.visits:
-            # A redirect may lead elsewhere this time, as when it has set a cookie.
-            again = state == State.HELD or (state == State.REDIRECTED and lead.hops)
-            promoted = old_kind == Kind.CHECK and lead.kind in (Kind.PAGE, Kind.ASSET)
-            if again or promoted:
-                kind, reason = self._verdict(url, lead)
-                if reason is None and (again or kind is not Kind.CHECK):
-                    self.waiting -= state == State.QUEUED
-                    nearest = replace(lead, depth=min(lead.depth, old_depth)) if again else lead
-                    return self._write(url_id, key, url, nearest, kind, None)
-        if lead.depth < old_depth and not lead.objection:
-            self._bring_nearer(url_id, lead.depth, lead.referrer)
-        return url_id, False
+    def forget_links(self) -> None:
+        self._known, self._known_count = {}, 0
 
-    def _verdict(self, url: str, lead: Lead) -> tuple[Kind, Reason | None]:
-        kind, reason = self.judge(url, lead)
-        too_deep = lead.kind is Kind.PAGE and kind is not Kind.CHECK and lead.depth > self._limits.depth
-        return kind, reason or lead.objection or (Reason.DEPTH if too_deep else None)
+    def add(self, url: str, found: Discovery, key: str | None = None) -> tuple[int, bool]:
+        """Record `url`. Return its ID, and whether it is now to be fetched because of this discovery."""
+        key = key or page_key(url)
+        old = self._urls.known(key)
+        if old is None:
+            return self._write(None, key, url, found, *self._judge(url, found))
+        if (
+            old.kind == Kind.SITEMAP
+            and found.kind is Kind.PAGE
+            and old.status == 200
+            and old.state != State.DONE
+        ):
+            return self._write(old.id, key, url, found, *self._judge(url, found))  # It was no sitemap.
+        if old.state == State.SKIPPED and (
+            old.reason not in _FINAL_REASONS or old.detail == SUBMITTED.detail
+        ):
+            return self._reconsider(old, key, url, found)
+        if old.id not in self.visits:
+            # A redirect may lead elsewhere this time, as when it has set a cookie.
+            again = old.state == State.HELD or (old.state == State.REDIRECTED and found.hops)
+            promoted = old.kind == Kind.CHECK and found.kind in (Kind.PAGE, Kind.ASSET)
+            if again or promoted:
+                kind, skip = self._judge(url, found)
+                if skip is None and (again or kind is not Kind.CHECK):
+                    self.waiting -= old.state == State.QUEUED
+                    nearest = replace(found, depth=min(found.depth, old.depth)) if again else found
+                    return self._write(old.id, key, url, nearest, kind, None)
+        if found.depth < old.depth and not found.skip:
+            self._bring_nearer(old.id, found.depth, found.referrer)
+        return old.id, False
+
+    def _reconsider(self, old: Known, key: str, url: str, found: Discovery) -> tuple[int, bool]:
+        """A URL that was skipped has been found in another way."""
+        kind, skip = self._judge(url, found)
+        nearer = old.reason != Reason.DEPTH or found.depth < old.depth
+        is_news = skip is None or (skip is _TOO_DEEP and nearer) or skip == Fault(Reason.ACTION)
+        if is_news and (old.status is None or kind is Kind.ASSET):
+            return self._write(old.id, key, url, found, kind, skip)
+        return old.id, False
+
+    def _judge(self, url: str, found: Discovery) -> tuple[Kind, Fault | None]:
+        kind = found.kind
+        for judge in self.judges:
+            if isinstance(answer := judge(url, found), Fault):
+                return kind, answer
+            if answer is not found.kind:
+                kind = answer
+        too_deep = found.kind is Kind.PAGE and kind is not Kind.CHECK and found.depth > self._limits.depth
+        return kind, found.skip or (_TOO_DEEP if too_deep else None)
 
     def _write(
-        self, url_id: int | None, key: str, url: str, lead: Lead, kind: Kind, reason: Reason | None
+        self, url_id: int | None, key: str, url: str, found: Discovery, kind: Kind, skip: Fault | None
     ) -> tuple[int, bool]:
         site = site_of(url)
-        state = "skipped" if reason else "held" if lead.held else "queued"
-        data = orjson.dumps(lead.data).decode() if lead.data else None
-        values = (url, site, str(kind), lead.seed, lead.referrer, lead.depth, lead.priority, lead.hops, data)
-        columns = "url, site, kind, seed, referrer, depth, priority, hops, data, state, reason"
+        state = "skipped" if skip else "held" if found.held else "queued"
+        data = orjson.dumps(found.data).decode() if found.data else None
+        place = found.seed, found.referrer, found.depth, found.priority, found.hops
+        why = (str(skip.code), skip.detail or None) if skip else (None, None)
+        values = (url, site, str(kind), *place, data, state, *why)
         if url_id is None:
-            url_id = self._store.execute(
-                f"INSERT INTO urls ({columns}, key) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*values, state, reason, key),
-            ).lastrowid
-            assert url_id is not None
+            url_id = self._urls.insert(key, values)
         else:
-            self._store.execute(
-                f"UPDATE urls SET ({columns}, status, target) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)"
-                " WHERE id = ?",
-                (*values, state, reason, url_id),
-            )
+            self._urls.rewrite(url_id, values)
         if state == "queued":
             self.waiting += 1
             self.on_queued(site)
-        return url_id, reason is None
+        return url_id, skip is None
 
     def _bring_nearer(self, url_id: int, depth: int, referrer: int | None) -> None:
         """A shorter path has turned up, through another site or a redirect: pass it on to what follows."""
         pending = [(url_id, depth, referrer)]
         for url_id, depth, referrer in pending:
-            moved = self._store.execute(
-                "UPDATE urls SET depth = ?1, referrer = ?2"
-                " WHERE id = ?3 AND depth > ?1 AND (reason IS NULL OR reason = 'depth')"
-                " RETURNING site, reason, target",
-                (depth, referrer, url_id),
-            ).fetchone()
-            if not moved:
+            if not (moved := self._urls.bring_nearer(url_id, depth, referrer)):
                 continue
-            site, reason, target = moved
-            if reason and depth <= self._limits.depth:
-                self._store.execute("UPDATE urls SET state = 'queued', reason = NULL WHERE id = ?", (url_id,))
+            site, was_too_deep, target = moved
+            if was_too_deep and depth <= self._limits.depth:
+                self._urls.set_state(url_id, State.QUEUED)
                 self.waiting += 1
                 self.on_queued(site)
             if target:
                 pending.append((target, depth, referrer))
-            links = orjson.loads(
-                self._store.value("SELECT targets FROM links WHERE page = ?", (url_id,)) or "[]"
-            )
+            links: Iterable[int] = self._urls.links_of(url_id)
             if visit := self.visits.get(url_id):
-                visit.depth, links = depth, visit.links
+                visit.depth, links = depth, visit.harvest.links
             pending += [(link, depth + 1, url_id) for link in links]

@@ -1,58 +1,60 @@
 """The way out of the queue: taking a URL, and settling what came of it."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 import orjson
 
 from crawler_project.job.frontier import Frontier
+from crawler_project.job.part import JobPart
+from crawler_project.job.reading import now
 from crawler_project.job.sites import Site, Sites
 from crawler_project.job.visit import Visit
+from crawler_project.store import resume
+from crawler_project.store.faults import FaultCode
 from crawler_project.store.limits import Limits
-from crawler_project.store.states import Kind, Reason, State
+from crawler_project.store.states import Kind, State
 from crawler_project.store.store import Store
+from crawler_project.store.urls import Waiting
+from crawler_project.store.withdrawal import withdraw_walled
 
 _KINDS = {str(kind): kind for kind in Kind}
-_NEXT = """
-    SELECT id, url, kind, coalesce(seed, id), depth, referrer,
-        (SELECT url FROM urls AS page WHERE page.id = urls.referrer), hops, data, passing, replay
-    FROM urls WHERE site = ? AND state = 'queued'
-    ORDER BY kind IN ('page', 'sitemap'), depth, priority DESC, id LIMIT 1
-"""
-_SETTLE = """
-    UPDATE urls SET state = ?, reason = ?, status = ?, error = ?, target = ?, content_type = ?, title = ?,
-        noindex = ?, passing = ?, kind = ?
-    WHERE id = ?
-"""
+#: A page is not taken while one that is two levels higher is open. A request that is sent again on resume
+#: may be a login, so it is opened at a depth that makes even the seeds wait for it.
+_BEFORE_ALL = -2
 
 
 class Ledger:
-    def __init__(self, store: Store, frontier: Frontier, sites: Sites, limits: Limits) -> None:
+    def __init__(
+        self, store: Store, frontier: Frontier, sites: Sites, limits: Limits, parts: Sequence[JobPart]
+    ) -> None:
         self._store = store
         self._frontier = frontier
         self._sites = sites
         self._limits = limits
+        self._parts = parts
         #: The depth at which each open page was taken.
         self._open: dict[int, int] = {}
+        self.keeps_pages = True
         #: Totals over all runs of the job.
         self.done = self.failed = self.rows = 0
-        #: Called with each visit as it is settled, in the same transaction.
-        self.on_settled: list[Callable[[Visit], None]] = []
+        #: The visits of this run that have come to an end.
+        self.settled = 0
 
     def recount(self) -> None:
         """Take the totals from the store."""
         self.done = self.failed = self._frontier.waiting = 0
-        for name, done, failed, queued in self._store.execute(
-            "SELECT site, sum(kind = 'page' AND state = 'done'), sum(kind = 'page' AND state = 'failed'),"
-            " sum(state = 'queued') FROM urls WHERE state != 'skipped' GROUP BY site"
-        ):
-            if done or failed:
-                site = self._sites[name]
-                site.pages, site.has_answered = done + failed, done > 0
-            self.done += done
-            self.failed += failed
-            self._frontier.waiting += queued
-        self.rows = self._store.value("SELECT count(*) FROM rows")
+        for site in self._sites.values():
+            site.pages = sum(site.open_depths.values())
+        for tally in self._store.tallies.by_site():
+            if tally.done or tally.failed:
+                site = self._sites[tally.site]
+                site.pages += tally.done + tally.failed
+                site.good_page = site.good_page or tally.last_page
+                site.has_answered = tally.done > 0
+            self.done += tally.done
+            self.failed += tally.failed
+            self._frontier.waiting += tally.queued
+        self.rows = self._store.rows.count()
 
     @property
     def budget_spent(self) -> bool:
@@ -66,68 +68,74 @@ class Ledger:
     def has_work(self, site: Site) -> bool:
         return bool((site.held and self._within_budget(site)) or self._next(site))
 
+    def still_waits(self, site: Site) -> bool:
+        """Is there work left for a parked site? A link check on a busy site is not worth another run."""
+        if site.asked_to_wait:
+            resume.skip_checks(self._store, site.name)
+        return bool(site.held or site.is_walled or self._store.urls.next_of(site.name))
+
     def _within_budget(self, site: Site) -> bool:
         return not self.budget_taken and site.pages < self._limits.pages_per_site
 
-    def _next(self, site: Site) -> Any:
-        row = self._store.execute(_NEXT, (site.name,)).fetchone()
-        if row is None or row[2] not in ("page", "sitemap"):
-            return row
+    def _next(self, site: Site) -> Waiting | None:
+        waiting = self._store.urls.next_of(site.name)
+        if waiting is None or waiting.kind not in ("page", "sitemap"):
+            return waiting
         # A page two levels up may still hold a shorter way here; one level up cannot.
-        depth_is_final = not site.open_depths or min(site.open_depths) > row[4] - 2
-        return row if depth_is_final and self._within_budget(site) else None
+        depth_is_final = not site.open_depths or min(site.open_depths) > waiting.depth - 2
+        return waiting if depth_is_final and self._within_budget(site) else None
 
     def take(self, site: Site) -> Visit | None:
         """The site's next URL, unless a budget or the order of depths holds it back."""
         if site.held and self._within_budget(site):
             return self._open_visit(site.held.popleft(), site)
-        if (row := self._next(site)) is None:
+        if (waiting := self._next(site)) is None:
             return None
-        url_id, url, kind, seed, depth, referrer, referrer_url, hops, data, failed, replay = row
-        self._store.execute("UPDATE urls SET state = 'active' WHERE id = ?", (url_id,))
+        url_id, key, url, kind, seed, depth, referrer, referrer_url, hops, data, failed, replay = waiting
+        self._store.urls.set_state(url_id, State.ACTIVE)
         self._frontier.waiting -= 1
-        visit = Visit(url_id, url, site.name, _KINDS[kind], seed, depth, referrer, referrer_url or "", hops)
-        visit.data, visit.failed_before, visit.replay = data and orjson.loads(data), failed, replay
+        visit = Visit(
+            url_id, key, url, site.name, _KINDS[kind], seed, depth, referrer, referrer_url or "", hops
+        )
+        visit.data = orjson.loads(data) if data else None
+        visit.failed_before, visit.replay = bool(failed), bool(replay)
         self._frontier.visits[url_id] = visit
         return self._open_visit(visit, site)
 
     def _open_visit(self, visit: Visit, site: Site) -> Visit:
         if visit.kind is Kind.PAGE:
-            # A replay may be a login, so all else waits for it.
-            depth = self._open[visit.id] = -2 if visit.replay else visit.depth
+            depth = self._open[visit.id] = _BEFORE_ALL if visit.replay else visit.depth
             site.open_depths[depth] = site.open_depths.get(depth, 0) + 1
             site.pages += 1
         return visit
 
     def settle(self, visit: Visit, *, announce: bool = True) -> None:
-        """Store a visit's outcome, rows and links. One without an outcome goes back to wait."""
-        state = visit.state
+        """Store a visit's outcome, page, rows and links. One without an outcome goes back to wait."""
+        state, outcome, harvest = visit.state, visit.outcome, visit.harvest
         self._close_visit(visit, state)
         if state is State.QUEUED or state is State.HELD:
-            self._store.execute("UPDATE urls SET state = ? WHERE id = ?", (state, visit.id))
+            self._store.urls.set_state(visit.id, state)
             self._frontier.waiting += state is State.QUEUED
             return
-        outcome = (str(state), visit.reason, visit.status, visit.error, visit.target, visit.content_type)
-        self._store.execute(
-            _SETTLE,
-            (*outcome, visit.title, int(visit.noindex), int(visit.passing), str(visit.kind), visit.id),
-        )
-        visit.links.pop(visit.id, None)
-        if visit.links or visit.nofollow_links:
-            nofollow = [link for link in visit.nofollow_links if link not in visit.links and link != visit.id]
-            self._store.execute(
-                "REPLACE INTO links VALUES (?, CAST(? AS TEXT), CAST(? AS TEXT))",
-                (visit.id, orjson.dumps(list(visit.links)), orjson.dumps(nofollow)),
-            )
-        if not visit.replay:
-            for row in visit.rows:
-                self.add_row(row, visit.id, late=visit.late or visit.passing)
+        self.settled += 1
+        self._store.urls.settle(visit.id, _columns(visit, state))
+        harvest.links.pop(visit.id, None)
+        if harvest.links or harvest.nofollow_links:
+            nofollow = [
+                link for link in harvest.nofollow_links if link not in harvest.links and link != visit.id
+            ]
+            self._store.urls.save_links(visit.id, list(harvest.links), nofollow)
+        if outcome.snapshot and self.keeps_pages and state is State.DONE and visit.kind is Kind.PAGE:
+            self._store.snapshots.add(visit.key, outcome.snapshot)
+        for row in () if visit.replay else harvest.rows:
+            row_id = self.add_row(row, visit.id, provisional=harvest.provisional or outcome.transient)
+            harvest.first_row = harvest.first_row or row_id
         if announce:
             self.announce(visit)
 
     def announce(self, visit: Visit) -> None:
-        for listener in self.on_settled:
-            listener(visit)
+        for part in self._parts:
+            part.settled(visit)
 
     def _close_visit(self, visit: Visit, state: State) -> None:
         del self._frontier.visits[visit.id]
@@ -145,20 +153,25 @@ class Ledger:
         else:
             site.pages -= 1
 
-    def add_row(self, row: bytes, url_id: int | None = None, *, late: bool = False) -> None:
-        self._store.execute(
-            "INSERT INTO rows (url, late, data) VALUES (?, ?, CAST(? AS TEXT))", (url_id, int(late), row)
-        )
+    def add_row(self, row: bytes, url_id: int | None = None, *, provisional: bool = False) -> int:
         self.rows += 1
+        return self._store.rows.add(row, url_id, provisional=provisional)
 
-    def withdraw(self, reason: Reason, query: str, parameters: Sequence[Any]) -> None:
-        """Skip after all those pages that `query` selects and whose rows are still late."""
-        self._store.execute(
-            "UPDATE urls SET state = 'skipped', reason = ? WHERE state = 'done'"
-            f" AND id IN (SELECT url FROM rows WHERE late) AND id IN ({query})",
-            (reason, *parameters),
-        )
-        self._store.execute(
-            "DELETE FROM rows WHERE late AND (SELECT reason FROM urls WHERE id = rows.url) = ?", (reason,)
-        )
+    def withdraw(self, visits: Collection[Visit]) -> None:
+        """Put settled visits back in the queue, because a wall answered in the site's place."""
+        withdraw_walled(self._store, [visit.id for visit in visits])
+        self._frontier.forget_links()
         self.recount()
+        for part in self._parts:
+            part.withdrawn(visits)
+
+
+def _columns(visit: Visit, state: State) -> tuple[object, ...]:
+    outcome, page, fault = visit.outcome, visit.outcome.page, visit.outcome.fault
+    when = outcome.snapshot.fetched_at if outcome.snapshot else now()
+    answer = str(state), str(visit.kind), outcome.status, outcome.content_type, when, outcome.target
+    head = page and page.title, int(bool(page and "noindex" in page.directives)), int(outcome.transient)
+    if fault is None:
+        return (*answer, *head, None, None, None, None)
+    code = str(fault.code) if isinstance(fault.code, FaultCode) else None
+    return (*answer, *head, fault.reason and str(fault.reason), code, fault.error, fault.detail or None)

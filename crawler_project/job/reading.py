@@ -1,34 +1,53 @@
-"""A response as a parsed page, and what that page asks of crawlers."""
+"""Between Scrapy's responses and snapshots. Each response is read once."""
 
+from datetime import UTC, datetime
 from weakref import WeakKeyDictionary
 
-from scrapy.http import Response, TextResponse
+from scrapy import Request
+from scrapy.http import Headers, Response, TextResponse
+from scrapy.responsetypes import responsetypes
 
-from crawler_project.content.document import Document
-from crawler_project.content.nesting import MAX_NESTING, nests_too_deeply
-from crawler_project.content.robots import directives
-from crawler_project.politeness.failures import Fault, NotFetched
-from crawler_project.store.states import Reason
+from crawler_project.content.extraction import Extraction, Plan, extract
+from crawler_project.content.snapshot import KEPT_HEADERS, Snapshot, pack
+from crawler_project.job import meta
 
-_documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
-
-
-def document(response: TextResponse) -> Document:
-    """The response's one parse. Raises NotFetched for a page that is nested too deeply to parse."""
-    if (parsed := _documents.get(response)) is None:
-        if nests_too_deeply(response.body):
-            raise NotFetched(Fault(f"too large: nested over {MAX_NESTING:,} levels deep", Reason.TOO_LARGE))
-        parsed = _documents[response] = Document(response.text, response.url, response.encoding)
-    return parsed
+_KEPT_HEADERS = {name.lower().encode(): name for name in KEPT_HEADERS}
+_extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()
 
 
-def remember_document(response: TextResponse, parsed: Document) -> None:
-    _documents[response] = parsed
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def page_directives(response: TextResponse, token: str) -> set[str]:
-    """What robots meta tags and X-Robots-Tag headers ask of `token`."""
-    meta = document(response).meta
-    values = [value.decode("latin-1") for value in response.headers.getlist(b"X-Robots-Tag")]
-    values += [meta[name] for name in ("robots", token) if name in meta]
-    return directives(values, token) if values else set()
+def kept_headers(response: Response) -> dict[str, list[str]]:
+    return {
+        kept: [value.decode("latin-1") for value in values]
+        for name, values in response.headers.items()
+        if (kept := _KEPT_HEADERS.get(name.lower()))
+    }
+
+
+def snapshot_of(response: Response, request: Request | None = None, lastmod: str | None = None) -> Snapshot:
+    request = request or response.request
+    encoding = response.encoding if isinstance(response, TextResponse) else ""
+    milliseconds = request.meta.get(meta.RESPONSE_MS, 0) if request else 0
+    headers, packed = kept_headers(response), pack(response.body)
+    return Snapshot(response.url, response.status, headers, encoding, now(), milliseconds, packed, lastmod)
+
+
+def response_of(snapshot: Snapshot, request: Request, kind: type[Response] | None = None) -> Response:
+    headers, body = Headers(snapshot.headers, encoding="latin-1"), snapshot.body
+    kind = kind or responsetypes.from_args(headers=headers, url=request.url, body=body)
+    options = {"encoding": snapshot.encoding} if snapshot.encoding and issubclass(kind, TextResponse) else {}
+    return kind(request.url, snapshot.status, headers, body, request=request, **options)  # type: ignore[arg-type]
+
+
+def extraction_of(response: Response, plan: Plan) -> Extraction:
+    """In a crawl, the page has been read by the job's plan before the spider gets it. Raises TooLarge."""
+    if (extraction := _extractions.get(response)) is None:
+        extraction = _extractions[response] = extract(snapshot_of(response), plan)
+    return extraction
+
+
+def remember_extraction(response: Response, extraction: Extraction) -> None:
+    _extractions[response] = extraction

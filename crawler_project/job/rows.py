@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 
 from crawler_project.job.job import Job
 from crawler_project.job.visit import Visit
+from crawler_project.store.faults import Fault, FaultCode
 
 _OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
 _scrapy_default = ScrapyJSONEncoder().default
@@ -22,7 +23,26 @@ _scrapy_default = ScrapyJSONEncoder().default
 
 def to_row(item: Any) -> bytes:
     """JSON, with values spelt as Scrapy's own exporters spell them."""
-    return orjson.dumps(item, default=_plain, option=_OPTIONS)
+    try:
+        return orjson.dumps(item, default=_plain, option=_OPTIONS)
+    except TypeError:
+        return orjson.dumps(_encodable(item), option=_OPTIONS)
+
+
+def _encodable(value: Any) -> Any:
+    """Without what orjson refuses: half a surrogate pair, or an integer beyond 64 bits (it becomes text)."""
+    match value:
+        case str():
+            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        case int() if not -(2**63) <= value < 2**64:
+            return str(value)
+        case int() | float() | None:
+            return value
+        case dict():
+            return {_encodable(name): _encodable(member) for name, member in value.items()}
+        case list():
+            return list(map(_encodable, value))
+    return _encodable(_plain(value))
 
 
 def _plain(value: Any) -> Any:
@@ -42,8 +62,9 @@ class RowRecorder(CoreStats):
     def __init__(self, job: Job, stats: StatsCollector) -> None:
         super().__init__(stats)
         self._job = job
+        self._has_failed = False
         # start() runs again on resume: as many of its items as are stored already are passed over.
-        self._start_items_to_skip = job.store.value("SELECT count(*) FROM rows WHERE url IS NULL")
+        self._start_items_to_skip = job.store.rows.count_without_page()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -68,7 +89,7 @@ class RowRecorder(CoreStats):
             self._code_failed(Failure(), response)  # type: ignore[no-untyped-call]
             return
         if visit := self._visit(response):
-            visit.rows.append(row)
+            visit.harvest.rows.append(row)
         elif self._start_items_to_skip:
             self._start_items_to_skip -= 1
         else:
@@ -76,16 +97,14 @@ class RowRecorder(CoreStats):
 
     def _code_failed(self, failure: Failure, response: Any) -> None:
         visit = self._visit(response)
-        if self._job.store.error or (visit and visit.abandoned):
+        if self._job.store.error or (visit and visit.harvest.is_incomplete):
             return
         assert failure.value
         frames = traceback.extract_tb(failure.value.__traceback__)
         place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
         error = f"{type(failure.value).__name__}: {failure.value}{place}"
         if visit:
-            visit.error, visit.passing = error, True
-        if not any(problem.startswith("The spider's code") for problem in self._job.problems):
-            where = f" on {visit.url}" if visit else ""
-            self._job.problems[f"The spider's code raised {error}{where}. -L INFO shows the traceback."] = (
-                None
-            )
+            visit.outcome.fault = Fault(FaultCode.CODE, error)
+        if not self._has_failed:
+            self._has_failed, where = True, f" on {visit.url}" if visit else ""
+            self._job.verdict.fail(f"The spider's code raised {error}{where}. -L INFO shows the traceback.")

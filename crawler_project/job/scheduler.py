@@ -3,24 +3,25 @@
 import asyncio
 import heapq
 import sqlite3
+from collections import Counter
 from itertools import count
-from time import monotonic
+from time import monotonic, time
 from typing import Self
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from crawler_project.job import stored_requests
-from crawler_project.job.intake import Intake
+from crawler_project.job import meta, stored_requests
+from crawler_project.job.intake import Intake, take_deadline
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
-from crawler_project.job.visit import SKIP, Visit
-from crawler_project.store.states import Reason
+from crawler_project.job.visit import Outcome, Visit
 
 #: A crawl of more sites than this takes the rest from the store as these are done.
 _SITES_IN_LINE = 10_000
-_NEXT_SITE = "SELECT site FROM urls WHERE state = 'queued' AND site >= ? ORDER BY site LIMIT 1"
+#: With so many retries waiting, a site gets nothing new: it may be down.
+_MOST_RESTING = 8
 
 
 class JobScheduler(BaseScheduler):
@@ -34,6 +35,8 @@ class JobScheduler(BaseScheduler):
         self._line: list[tuple[float, int, Site]] = []
         self._tickets = count()
         self._sent: dict[Request, Visit] = {}
+        self._resting: dict[Visit, asyncio.TimerHandle] = {}
+        self._retrying: Counter[Site] = Counter()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = 0.0
         #: Sites from this name on may have work and no place in line.
@@ -49,31 +52,62 @@ class JobScheduler(BaseScheduler):
         self._job.start()
 
     def close(self, reason: str) -> None:
-        if self._timer:
-            self._timer.cancel()
+        for timer in filter(None, [self._timer, *self._resting.values()]):
+            timer.cancel()
         with self._job.guarded():
             self._settle_finished()
+        stats = self._crawler.stats
+        stats.set_value("scheduler/enqueued", len(self) + stats.get_value("scheduler/dequeued", 0))
         self._job.finish(reason)
 
+    def __len__(self) -> int:
+        return self._job.frontier.waiting + len(self._job.frontier.visits) - len(self._sent)
+
+    def __bool__(self) -> bool:
+        return True
+
     def has_pending_requests(self) -> bool:
-        return bool(self._line or self._sent) or self._has_more_sites()
+        is_working = self._line or self._sent or self._resting or self._has_more_sites()
+        return bool(is_working) or self._job.has_more()
 
     def enqueue_request(self, request: Request) -> bool:
         job = self._job
-        if (visit := job.follow_ups.pop(request.id, None)) is None:
-            return self._intake.add(request, job.visits.get(request.parent_id))
+        if (visit := job.visits.follow_ups.pop(request.id, None)) is None:
+            is_queued = self._intake.add(request, job.visits.get(request.parent_id))
+            self._crawler.stats.inc_value("dupefilter/filtered", not is_queued)
+            return is_queued
         assert visit.request
         before = visit.request
         self._release(before)
         if request.meta.get("redirect_times", 0) > before.meta.get("redirect_times", 0):
             self._intake.redirect(visit, request)
-        elif request.meta.pop(SKIP, None):
-            visit.reason = Reason.SCOPE
+        elif skip := request.meta.pop(meta.SKIP, None):
+            visit.outcome.fault = skip
             job.ledger.settle(visit)
         else:
             request.meta.pop("skip_dupefilter_once", None)
-            visit.request, visit.status = request, None
-            job.sites[visit.site].again.append(visit)
+            visit.request, visit.outcome = request, Outcome()
+            if not self._rest(visit, take_deadline(request)):
+                job.sites[visit.site].again.append(visit)
+        return True
+
+    def _rest(self, visit: Visit, until: float) -> bool:
+        """Set the visit aside until a Unix time, if that has not come yet."""
+        if (seconds := until - time()) <= 0:
+            return False
+        site = self._job.sites[visit.site]
+        is_retry = bool(visit.request and "retry_times" in visit.request.meta)
+
+        def wake() -> None:
+            del self._resting[visit]
+            site.resting -= 1
+            self._retrying[site] -= is_retry
+            site.again.append(visit)
+            self._on_queued(site.name)
+
+        site.resting += 1
+        self._retrying[site] += is_retry
+        self._resting[visit] = asyncio.get_running_loop().call_later(seconds, wake)
         return True
 
     def next_request(self) -> Request | None:
@@ -93,7 +127,7 @@ class JobScheduler(BaseScheduler):
             # With the budget taken, only assets are left to fetch, and few sites have those.
             if self._job.ledger.budget_taken and len(self._job.sites) > _SITES_IN_LINE:
                 return
-            name = self._job.store.value(_NEXT_SITE, (self._rest_from,))
+            name = self._job.store.urls.next_site(self._rest_from)
             self._rest_from = None if name is None else name + "\1"
             if name is not None:
                 self._line_up(self._job.sites[name], eager=True)
@@ -105,11 +139,11 @@ class JobScheduler(BaseScheduler):
             site.in_line = False
             if site.parked:
                 self._turn_back(site)
-            elif site.busy >= site.concurrency:
+            elif site.in_engine >= site.concurrency or site.is_paused:
                 continue
             elif site.due_at > now:
                 self._line_up(site)
-            elif visit := site.again.pop(0) if site.again else self._job.ledger.take(site):
+            elif visit := site.again.pop(0) if site.again else self._take(site):
                 return self._send(visit, site)
         if self._line:
             self._wake_engine_at(self._line[0][0])
@@ -117,18 +151,25 @@ class JobScheduler(BaseScheduler):
             self._wake_engine_at(now)
         return None
 
+    def _take(self, site: Site) -> Visit | None:
+        while self._retrying[site] < _MOST_RESTING and (visit := self._job.ledger.take(site)):
+            if not (visit.data and self._rest(visit, visit.data.get("not_before", 0))):
+                return visit
+        return None
+
     def _send(self, visit: Visit, site: Site) -> Request:
         if visit.request is None:
             if visit.data and (stored := visit.data.get("request")):
                 visit.request = stored_requests.from_json(stored, self._spider)
             else:
-                visit.request = self._spider.request_for(visit)  # type: ignore[attr-defined]
+                visit.request = self._job.spider.request_for(visit)
         request = visit.request
         request.meta["depth"] = visit.depth
-        request.meta["seed_url"] = self._job.seed_url(visit.seed)
+        request.meta[meta.SEED_URL] = self._job.seed_url(visit.seed)
         self._sent[request] = self._job.visits[request.id] = visit
-        site.busy += 1
-        if site.busy < site.concurrency:
+        self._crawler.stats.inc_value("scheduler/dequeued")
+        site.in_engine += 1
+        if site.in_engine < site.concurrency:
             self._line_up(site)
         return request
 
@@ -137,7 +178,7 @@ class JobScheduler(BaseScheduler):
         engine = self._crawler.engine
         assert engine.scraper.slot
         downloading, scraping = engine.downloader.active, engine.scraper.slot.active
-        if len(self._sent) <= len(downloading) + len(scraping) - self._job.unscheduled:
+        if len(self._sent) <= len(downloading) + len(scraping) - self._job.visits.unscheduled:
             return
         for request in [r for r in self._sent if r not in downloading and r not in scraping]:
             self._job.ledger.settle(self._release(request))
@@ -146,7 +187,7 @@ class JobScheduler(BaseScheduler):
     def _release(self, request: Request) -> Visit:
         visit = self._sent.pop(request)
         del self._job.visits[request.id]
-        self._job.sites[visit.site].busy -= 1
+        self._job.sites[visit.site].in_engine -= 1
         self._on_room(self._job.sites[visit.site])
         return visit
 

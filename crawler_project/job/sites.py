@@ -27,15 +27,22 @@ class Site:
     not_before: float = float("-inf")
     #: Why the site gets no more requests in this run. What is queued for it stays queued.
     parked: str | None = None
-    #: It is parked at its own request, and not for being out of reach.
-    is_busy: bool = False
+    #: Whether it is parked at its own request, or for a wall. Otherwise it is out of reach.
+    asked_to_wait: bool = False
+    is_walled: bool = False
+    #: It gets nothing from the queue while a wall is looked for.
+    is_paused: bool = False
+    #: The ID of a recent page that is known to have been the real one.
+    good_page: int | None = None
     #: Pages done, failed or under way: what the budget counts.
     pages: int = 0
     #: Whether it has given a page in any run of this job.
     has_answered: bool = False
     #: Requests in the engine, and those of them on the wire.
-    busy: int = 0
+    in_engine: int = 0
     sending: int = 0
+    #: Requests that wait for their own `delay`, as retries do.
+    resting: int = 0
     #: Pages taken from the queue and not yet settled, by depth.
     open_depths: dict[int, int] = field(default_factory=dict)
     #: Retries, and requests that cannot be stored. Made when needed: a crawl may meet very many sites.
@@ -52,6 +59,15 @@ class Site:
     @property
     def concurrency(self) -> int:
         return 1 if self.crawl_delay else self.max_concurrency
+
+    @property
+    def is_down(self) -> bool:
+        return bool(self.parked) and not (self.asked_to_wait or self.is_walled)
+
+    @property
+    def has_requests(self) -> bool:
+        """Is any under way, or about to be?"""
+        return bool(self.in_line or self.in_engine or self.resting or self.again)
 
     @property
     def problem(self) -> str:
@@ -81,7 +97,7 @@ class Sites(dict[str, Site]):
 
     def restore(self) -> None:
         """Carry the clocks over from the last run, which may have ended a moment ago."""
-        for name, crawl_delay, not_before in self._store.execute("SELECT * FROM sites").fetchall():
+        for name, crawl_delay, not_before in self._store.sites.clocks():
             site = self[name]
             site.last_contact = time.monotonic()
             site.crawl_delay = crawl_delay if crawl_delay <= self._max_wait else 0
@@ -90,14 +106,14 @@ class Sites(dict[str, Site]):
 
     def save(self, site: Site) -> None:
         not_before = time.time() + max(0, site.not_before - time.monotonic())
-        self._store.execute("REPLACE INTO sites VALUES (?, ?, ?)", (site.name, site.crawl_delay, not_before))
+        self._store.sites.save(site.name, site.crawl_delay, not_before)
 
     def hold(self, site: Site, seconds: float, cause: str) -> None:
         """Send the site nothing for a while, in this run or the next."""
         site.not_before = max(site.not_before, time.monotonic() + seconds)
         self.save(site)
         if seconds > self._max_wait:
-            site.is_busy = True
+            site.asked_to_wait = True
             until = datetime.fromtimestamp(time.time() + seconds).astimezone()
             site.parked = f"{cause} until {until:%Y-%m-%d %H:%M:%S %Z}"
 
@@ -105,5 +121,5 @@ class Sites(dict[str, Site]):
         site.crawl_delay = max(site.crawl_delay, seconds)
         self.save(site)
         if seconds > self._max_wait:
-            site.is_busy = True
+            site.asked_to_wait = True
             site.parked = f"asks for {seconds:g} s between requests; allow that with -s MAX_WAIT={seconds:g}"

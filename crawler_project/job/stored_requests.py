@@ -25,6 +25,8 @@ def to_json(request: Request, spider: Spider) -> dict[str, Any] | None:
         or any(key in request.meta for key in _SECRET_META)
     ):
         return None
+    if isinstance(text := request.meta.get("link_text"), str):
+        request.meta["link_text"] = str(text)  # A CrawlSpider's is lxml's own kind of text.
     stored: dict[str, Any] = {
         "url": request.url,
         "method": request.method,

@@ -5,17 +5,67 @@ from typing import Any
 
 from scrapy import Request
 
+from crawler_project.content.extraction import Extraction
+from crawler_project.content.snapshot import Snapshot
+from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason, State
 
-#: `Request.meta` key: the reason why the scheduler should record this request and not send it.
-SKIP = "skip_reason"
+
+@dataclass(slots=True)
+class Outcome:
+    """What came of asking for a URL. The downloader starts a new one with each try."""
+
+    status: int | None = None
+    content_type: str | None = None
+    fault: Fault | None = None
+    #: The status is one that may pass.
+    is_busy: bool = False
+    #: The ID of the URL that this one redirects to.
+    target: int | None = None
+    #: When the request went out, by `time.monotonic()`.
+    sent_at: float = 0
+    #: Of a page that came.
+    snapshot: Snapshot | None = None
+    page: Extraction | None = None
+
+    @property
+    def transient(self) -> bool:
+        """Is it a failure that may pass, so that the URL is tried again?"""
+        return self.is_busy or bool(self.fault and self.fault.transient)
+
+    @property
+    def error(self) -> str | None:
+        return self.fault.error if self.fault else None
+
+    @property
+    def reason(self) -> Reason | None:
+        return self.fault.reason if self.fault else None
+
+
+@dataclass(slots=True)
+class Harvest:
+    """What the spider made of the answer."""
+
+    rows: list[bytes] = field(default_factory=list)
+    #: Keep the rows out of the outputs until the crawl ends, because they may yet be withdrawn.
+    provisional: bool = False
+    #: The IDs of the URLs that it links to, in order.
+    links: dict[int, None] = field(default_factory=dict)
+    nofollow_links: dict[int, None] = field(default_factory=dict)
+    #: How often the callback has asked for each request that is exempt from the duplicate check.
+    repeats: dict[str, int] = field(default_factory=dict)
+    #: The run ended before all that the callback or the pipelines awaited had come.
+    is_incomplete: bool = False
+    #: The ID that the store gave to the first row.
+    first_row: int | None = None
 
 
 @dataclass(slots=True, eq=False)
 class Visit:
-    """What is known of a URL, and what its page gave. The store gets all of it at once, or none."""
+    """A URL from the queue, with what came of it. The store gets all of that at once, or none."""
 
     id: int
+    key: str
     url: str
     site: str
     kind: Kind
@@ -34,41 +84,36 @@ class Visit:
     #: The request could not be stored, so it waits in memory.
     held: bool = False
     request: Request | None = None
+    outcome: Outcome = field(default_factory=Outcome)
+    harvest: Harvest = field(default_factory=Harvest)
 
-    status: int | None = None
-    error: str | None = None
-    #: The failure may pass, so the next run tries again.
-    passing: bool = False
-    reason: Reason | None = None
-    #: The run ended before all that its callback or pipelines asked for had come.
-    abandoned: bool = False
-    #: The ID of the URL that this one redirects to.
-    target: int | None = None
-    content_type: str | None = None
-    title: str | None = None
-    noindex: bool = False
-    rows: list[bytes] = field(default_factory=list)
-    #: Keep the rows out of the outputs until the crawl ends, because they may yet be withdrawn.
-    late: bool = False
-    links: dict[int, None] = field(default_factory=dict)
-    nofollow_links: dict[int, None] = field(default_factory=dict)
-    #: How often the callback has asked for each request that is exempt from the duplicate check.
-    repeats: dict[str, int] = field(default_factory=dict)
+    def skip(self, reason: Reason, detail: str = "") -> None:
+        self.outcome.fault = Fault(reason, detail)
 
     @property
     def state(self) -> State:
-        if self.abandoned or not (self.target or self.reason or self.error or self.status):
+        outcome = self.outcome
+        if self.harvest.is_incomplete or not (outcome.target or outcome.fault or outcome.status):
             return State.HELD if self.held else State.QUEUED
-        if self.target:
+        if outcome.target:
             return State.REDIRECTED
-        if self.reason:
-            return State.SKIPPED
+        if outcome.fault:
+            return State.SKIPPED if outcome.fault.reason else State.FAILED
         # A spider's own callback may want a redirect as it is.
-        is_taken = self.status == 304 or (self.rows and self.is_own_request)
-        is_good = self.status and self.status < (400 if is_taken else 300)
-        return State.DONE if is_good and not self.error else State.FAILED
+        is_taken = outcome.status == 304 or (self.harvest.rows and self.is_own_request)
+        return State.DONE if (outcome.status or 0) < (400 if is_taken else 300) else State.FAILED
 
     @property
     def is_own_request(self) -> bool:
         """Did a spider build the request itself, and not just name the URL?"""
         return bool(self.data and "request" in self.data)
+
+
+class Visits(dict[int | None, Visit]):
+    """The visits that are in the engine, by the ID of their request."""
+
+    def __init__(self) -> None:
+        #: By the ID of a retry or a redirect that is on its way to the scheduler.
+        self.follow_ups: dict[int, Visit] = {}
+        #: Downloads that did not come through the scheduler, such as robots.txt.
+        self.unscheduled = 0

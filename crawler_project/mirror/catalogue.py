@@ -1,7 +1,6 @@
 """What a mirror folder remembers from one run to the next."""
 
 import sqlite3
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +8,9 @@ from typing import Any
 
 import orjson
 
+from crawler_project.content.snapshot import Snapshot, pack, unpack
 from crawler_project.mirror.references import Reference
 from crawler_project.refusal import Refusal
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -41,7 +36,7 @@ class Original:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SavedFile:
     path: str
     headers: dict[str, list[str]]
     is_rewritten: bool
@@ -75,8 +70,8 @@ class Catalogue:
         return self._owners[folded] == owner
 
     def add(self, key: str, path: str, headers: dict[str, list[str]], original: Original | None) -> None:
-        references = original and zstd.compress(orjson.dumps(original.references, default=tuple), 1)
-        source = original and zstd.compress(original.source, 1)
+        references = original and pack(orjson.dumps(original.references, default=tuple))
+        source = original and pack(original.source)
         self._run(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
             (key, path, orjson.dumps(headers), references, source),
@@ -88,15 +83,29 @@ class Catalogue:
         else:
             self._run("DELETE FROM redirects WHERE key = ?", (key,))
 
-    def entry(self, key: str) -> Entry | None:
+    def entry(self, key: str) -> SavedFile | None:
         rows = self._run("SELECT path, headers, refs IS NOT NULL FROM files WHERE key = ?", (key,))
-        return Entry(rows[0][0], orjson.loads(rows[0][1]), bool(rows[0][2])) if rows else None
+        return SavedFile(rows[0][0], orjson.loads(rows[0][1]), bool(rows[0][2])) if rows else None
+
+    def snapshot(self, key: str, url: str) -> Snapshot | None:
+        """The saved file as an answer. Only one that has an original has a body."""
+        for headers, source in self._run("SELECT headers, source FROM files WHERE key = ?", (key,)):
+            return Snapshot(url, 200, orjson.loads(headers), "", "", 0, source or pack(b""))
+        return None
+
+    def record(self, key: str) -> list[Any]:
+        """All that is saved of a key, for `restore`."""
+        return self._run("SELECT * FROM files WHERE key = ?", (key,))
+
+    def restore(self, key: str, record: list[Any]) -> None:
+        for row in record:
+            self._run("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", row)
+        if not record:
+            self._run("DELETE FROM files WHERE key = ?", (key,))
 
     def original(self, key: str) -> Original:
         ((source, references),) = self._run("SELECT source, refs FROM files WHERE key = ?", (key,))
-        return Original(
-            zstd.decompress(source), list(map(Reference._make, orjson.loads(zstd.decompress(references))))
-        )
+        return Original(unpack(source), list(map(Reference._make, orjson.loads(unpack(references)))))
 
     def rewritten(self) -> list[tuple[str, str]]:
         """The key and path of each file that has an original."""

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from crawler_project.mirror.catalogue import Catalogue, Original
 from crawler_project.mirror.file_names import file_path
 from crawler_project.mirror.references import rewrite
-from crawler_project.urls.traps import page_key
+from crawler_project.urls.keys import page_key
 
 _STATE = ".mirror"
 _ENTRY = "index.html"

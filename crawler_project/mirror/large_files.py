@@ -12,6 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DecompressionError, DownloadCancelledError, StopDownload
 from scrapy.http import BodyFileResponse, Headers
 
+from crawler_project.job import meta
+
 _MOST_IN_MEMORY = 4 * 1024 * 1024
 _CHUNK = 1024 * 1024
 #: `Request.meta` key: how many more bytes may go to memory.
@@ -58,8 +60,8 @@ class LargeFiles:
             body_file=str(draft),
             download_maxsize=self._max_size,
             download_timeout=self._timeout,
-            wanted_body=None,
         )
+        again.meta[meta.WANTED_BODY] = None
         again.headers[b"Accept-Encoding"] = b"identity"
         return again
 

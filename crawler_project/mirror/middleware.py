@@ -1,101 +1,104 @@
 """The downloader middleware that saves responses, and answers a 304 from what it saved before."""
 
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Any
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import BodyFileResponse, Headers, HtmlResponse, Response
-from scrapy.responsetypes import responsetypes
 
 from crawler_project.console.summary import count
-from crawler_project.job.job import Job
+from crawler_project.content.snapshot import Snapshot
+from crawler_project.fetch.revalidation import Revalidation
+from crawler_project.job import meta
+from crawler_project.job.part import JobPart
+from crawler_project.job.reading import kept_headers
 from crawler_project.job.visit import Visit
 from crawler_project.mirror import charsets, requisites
-from crawler_project.mirror.catalogue import Entry, Original
+from crawler_project.mirror.catalogue import Original, SavedFile
 from crawler_project.mirror.folder import MirrorFolder
 from crawler_project.mirror.large_files import LargeFiles
 from crawler_project.mirror.redirects import destinations, is_page
 from crawler_project.refusal import Refusal, WrongArguments
 from crawler_project.store.states import Kind
-from crawler_project.urls.traps import page_key
+from crawler_project.urls.keys import page_key
 
-_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
-_KEPT_HEADERS = ("Content-Type", "X-Robots-Tag", *_CONDITIONS)
 _PARTLY_UPDATED = (
     "The pages are written, and only files on other sites are missing. "
     "To look for newer pages before those have come, add -a fresh=1."
 )
-_WAITING_ON_SITE = """
-    SELECT 1 FROM urls WHERE state IN ('queued', 'active', 'held')
-    AND site IN (SELECT site FROM urls WHERE kind = 'page' AND state != 'skipped')
-"""
+#: So many of the pages saved last can be put back as they were, if a wall turns out to have answered.
+_UNDO = 1000
 
 
-class MirrorMiddleware:
+class MirrorMiddleware(Revalidation, JobPart):
     """Leaves what a file refers to in `meta["references"]`, for the spider to follow."""
 
     def __init__(self, crawler: Crawler) -> None:
-        settings = crawler.settings
-        self._job = job = Job.of(crawler)
-        self._seeds: list[str] = getattr(crawler.spider, "seeds", [])
+        super().__init__(crawler)
+        settings, job = crawler.settings, self.job
+        self._replaced: LRUCache[str, list[Any]] = LRUCache(_UNDO)
         self._large = LargeFiles(crawler)
-        # An archive needs every body, and a rendered page may change while its HTML does not.
-        self._revalidates = not (settings["WARC_FILE"] or settings["RENDER"])
         self._unchanged = 0
         self._turned_into_pages: list[str] = []
         root = Path(settings["MIRROR_DIR"])
-        if not MirrorFolder.exists(root) and job.store.value("SELECT 1 FROM urls WHERE state = 'done'"):
+        if not MirrorFolder.exists(root) and job.store.tallies.has_fetched():
             raise Refusal(f"What this job saved in {root} is gone. Start over with -a fresh=1.")
         try:
             self._folder = MirrorFolder(root)
         except OSError as error:
             raise WrongArguments(f"dir: cannot write in {root} ({error.strerror}). Choose another.") from None
         self._catalogue = self._folder.catalogue
-        job.ledger.on_settled.append(self._on_settled)
-        job.outputs.append(self)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        job.add(self)
 
     def _visit(self, request: Request) -> Visit | None:
-        visit = self._job.visits.get(request.id)
+        visit = self.job.visits.get(request.id)
         return visit if visit and visit.kind is not Kind.CHECK else None
 
-    def _saved(self, visit: Visit) -> Entry | None:
-        entry = self._catalogue.entry(page_key(visit.url))
-        return entry if entry and (entry.is_rewritten or (self._folder.root / entry.path).exists()) else None
+    def earlier(self, visit: Visit) -> Snapshot | None:
+        """What the copy holds, whichever job saved it."""
+        entry = self._catalogue.entry(key := page_key(visit.url))
+        is_saved = entry and (entry.is_rewritten or (self._folder.root / entry.path).exists())
+        return self._catalogue.snapshot(key, visit.url) if is_saved and visit.kind is not Kind.CHECK else None
 
-    def _saved_file(self, visit: Visit) -> Entry | None:
+    def pages_of(self, origin: str) -> Iterator[Snapshot]:
+        for key, path in self._catalogue.rewritten():
+            if key.startswith(origin) and is_page(path) and key not in self._replaced:
+                yield from filter(None, [self._catalogue.snapshot(key, key)])
+
+    def _saved_file(self, visit: Visit) -> SavedFile | None:
         """What the copy holds for this URL, unless that is a page."""
         entry = self._catalogue.entry(page_key(visit.url))
         return (
             entry if entry and not is_page(entry.path) and (self._folder.root / entry.path).exists() else None
         )
 
-    def process_request(self, request: Request) -> None:
-        if visit := self._visit(request):
+    def process_request(self, request: Request) -> Response | None:
+        if self._visit(request):
             self._large.watch(request)
-            if self._revalidates and (entry := self._saved(visit)):
-                for name in _CONDITIONS.keys() & entry.headers.keys():
-                    request.headers[_CONDITIONS[name]] = entry.headers[name][0].encode("latin-1")
+        return super().process_request(request)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = self._visit(request)
         if visit is None:
             return response
-        with self._job.guarded():
-            if response.status == 304 and (entry := self._saved(visit)):
+        with self.job.guarded():
+            if response.status == 304 and (earlier := self.earlier(visit)):
                 self._unchanged += 1
-                response = self._recall(visit, entry, request)
+                response = self.replay(earlier, request)
             elif response.status >= 300:
                 return response
             elif "download_stopped" in response.flags:
                 return self._large.to_disk(request, self._folder.draft(visit.id))
-            elif isinstance(response, HtmlResponse) and (entry := self._saved_file(visit)):
+            elif (
+                isinstance(response, HtmlResponse)
+                and self._saved_file(visit)
+                and (earlier := self.earlier(visit))
+            ):
                 self._turned_into_pages.append(visit.url)  # Most likely a notice or a login
-                response = self._recall(visit, entry, request)
+                response = self.replay(earlier, request)
             else:
                 self._save(visit, request, response)
             self._catalogue.set_redirect(page_key(visit.url), None)
@@ -105,67 +108,65 @@ class MirrorMiddleware:
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if self._large.outgrew_memory(request, exception) and (visit := self._visit(request)):
             return self._large.to_disk(request, self._folder.draft(visit.id))
-        with self._job.guarded():
+        with self.job.guarded():
             self._large.discard(request)
             return None
         return request
 
-    def _recall(self, visit: Visit, entry: Entry, request: Request) -> Response:
-        headers = Headers(entry.headers, encoding="latin-1")
-        if not entry.is_rewritten:
-            return Response(request.url, headers=headers)
-        original = self._catalogue.original(page_key(visit.url))
-        request.meta["references"] = original.references
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=original.source)
-        return kind(request.url, headers=headers, body=original.source)
+    def replay(self, earlier: Snapshot, request: Request) -> Response:
+        entry = self._catalogue.entry(page_key(earlier.url))
+        if not (entry and entry.is_rewritten):
+            return Response(request.url, headers=Headers(earlier.headers, encoding="latin-1"))
+        request.meta[meta.REFERENCES] = self._catalogue.original(page_key(earlier.url)).references
+        return super().replay(earlier, request)
 
     def _save(self, visit: Visit, request: Request, response: Response) -> None:
-        headers = {
-            name: [value.decode("latin-1") for value in values]
-            for name in _KEPT_HEADERS
-            if (values := response.headers.getlist(name))
-        }
+        headers = kept_headers(response)
         content_type = headers.get("Content-Type", [""])[-1]
         media_type = _media_type(response, content_type)
         content: Original | bytes | Path
         if isinstance(response, BodyFileResponse):
             content = self._large.content(response)
         elif original := _original(response, visit.url, media_type, content_type):
-            content, request.meta["references"] = original, original.references
+            content, request.meta[meta.REFERENCES] = original, original.references
+            self._replaced[page_key(visit.url)] = self._catalogue.record(page_key(visit.url))
         else:
             content = response.body
         self._folder.save(visit.url, media_type, headers, content)
 
-    def _on_settled(self, visit: Visit) -> None:
-        if visit.target:
-            with self._job.guarded():
-                target = self._job.store.value("SELECT url FROM urls WHERE id = ?", (visit.target,))
+    def settled(self, visit: Visit) -> None:
+        if visit.outcome.target:
+            with self.job.guarded():
+                target = self.job.store.urls.url(visit.outcome.target)
                 self._catalogue.set_redirect(page_key(visit.url), page_key(target))
 
-    def flush(self) -> None:
-        pass
+    def withdrawn(self, visits: Collection[Visit]) -> None:
+        for key in (page_key(visit.url) for visit in visits):
+            self._catalogue.set_redirect(key, None)
+            if key in self._replaced:
+                self._catalogue.restore(key, self._replaced.pop(key))
 
-    def close(self, finished: bool) -> None:
-        job = self._job
+    def write_out(self, finished: bool) -> None:
+        job = self.job
         try:
             # A host that only serves requisites must not hold back the site's own changes.
-            update = finished or not (job.stopped or job.store.value(_WAITING_ON_SITE))
+            update = finished or not (job.verdict.stopped or job.store.tallies.waits_on_a_site_with_pages())
             paths, redirected = destinations(self._catalogue)
-            if entry := self._folder.publish(paths, self._seeds, update=update):
-                job.other_outputs.append(f"{entry} (open it in a browser)")
+            if entry := self._folder.publish(paths, job.spider.seeds, update=update):
+                job.verdict.outputs.append(f"{entry} (open it in a browser)")
                 if update and not finished:
-                    job.notes[_PARTLY_UPDATED] = None
+                    job.verdict.note(_PARTLY_UPDATED)
             self._note_kept(redirected, "a redirect to what looks like a login, a notice or a shared page")
             self._note_kept(self._turned_into_pages, "an HTML page in place of the file")
             if self._unchanged:
-                self._job.notes[f"Unchanged since they were last saved: {self._unchanged:,} files."] = None
+                self.job.verdict.note(f"Unchanged since they were last saved: {self._unchanged:,} files.")
         finally:
             self._folder.close()
 
     def _note_kept(self, urls: list[str], answer: str) -> None:
         if urls:
             note = f"Kept the saved copy of {count(len(urls), 'URL')}, such as {urls[0]}"
-            self._job.notes[f"{note}: the site now gives {answer}."] = None
+            self.job.verdict.note(f"{note}: the site now gives {answer}.")
 
 
 def _media_type(response: Response, content_type: str) -> str:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable
 
-from crawler_project.content.document import SRCSET
+from crawler_project.content.links import REFRESH, SRCSET
 from crawler_project.mirror import css
 from crawler_project.mirror.markup import Tag, tags, value_span
 from crawler_project.mirror.references import Reference, Role
@@ -28,7 +28,7 @@ _REQUISITE_LINK = dict.fromkeys([b"href", b"imagesrcset"], Role.REQUISITE)
 _REQUISITE_REL = re.compile(rb"stylesheet|icon|preload|manifest", re.IGNORECASE)
 _RELATED_REL = re.compile(rb"next|prev|up|index|contents|help|search|license|copyright", re.IGNORECASE)
 _CANDIDATE = re.compile(SRCSET.pattern.encode())
-_REFRESH = re.compile(rb"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
+_REFRESH = re.compile(REFRESH.pattern.encode(), re.IGNORECASE | re.DOTALL)
 _QUOTED = re.compile(rb"""(["']|&quot;|&apos;|&#0*3[49];|&#x2[27];)(.*)\1\s*""", re.DOTALL)
 _ADDRESS = re.compile(rb"\s*+((?:[^#&]++|&#?)*+)")
 # Within an attribute, `&copy=1` is not a character reference.

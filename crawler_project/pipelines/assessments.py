@@ -4,6 +4,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from itemadapter import ItemAdapter
+from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from crawler_project.content.text import squeeze
@@ -41,17 +42,17 @@ class FillWeight:
 class FillDue:
     """Fill `due_date` and `due_weeks` from `due`. Dates are day first on the spider's `day_first_sites`."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
+    def __init__(self, spider: Spider | None) -> None:
+        self._spider = spider
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(crawler.spider)
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Assessment):
             task = ItemAdapter(item)
-            day_first = urlsplit(task["url"]).netloc in getattr(self.crawler.spider, "day_first_sites", ())
+            day_first = urlsplit(task["url"]).netloc in getattr(self._spider, "day_first_sites", ())
             year = int(task["year"]) if task["year"].isdecimal() else None
             date = read_date(task["due"], year=year, day_first=day_first)
             task["due_date"] = date.isoformat() if date else ""

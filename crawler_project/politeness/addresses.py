@@ -8,9 +8,11 @@ from scrapy import Request
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from crawler_project.politeness.failures import Fault, NotFetched
+from crawler_project.politeness.failures import NotFetched
+from crawler_project.store.faults import Fault
 from crawler_project.store.states import Reason
-from crawler_project.urls.resolve import host_of, is_local, resolve
+from crawler_project.urls.parts import host_of, is_local
+from crawler_project.urls.resolve import resolve
 
 
 async def check_address(url: str, seed: str, *, proxied: bool) -> None:
@@ -19,7 +21,7 @@ async def check_address(url: str, seed: str, *, proxied: bool) -> None:
         return
     host, seed_host = host_of(address), host_of(seed)
     if host != seed_host and await _is_private(host, proxied) and not await _is_private(seed_host, proxied):
-        raise NotFetched(Fault(reason=Reason.PRIVATE))
+        raise NotFetched(Fault(Reason.PRIVATE))
 
 
 async def check_request(request: Request, seed: str) -> None:
@@ -27,7 +29,7 @@ async def check_request(request: Request, seed: str) -> None:
     if is_local(url):
         # Only a seed that the user typed may be local.
         if url != seed:
-            raise NotFetched(Fault(reason=Reason.SCOPE))
+            raise NotFetched(Fault(Reason.SCOPE))
         return
     await check_address(url, seed, proxied=bool(request.meta.get("proxy")))
 

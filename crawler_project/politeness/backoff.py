@@ -27,7 +27,7 @@ MAX_SILENT_PAGES = 5
 class _Streak:
     refusals: int = 0
     #: Requests without an answer, or failed requests for robots.txt.
-    hiccups: int = 0
+    network_errors: int = 0
     failed_pages: int = 0
     silent_pages: int = 0
     #: Requests that were already out when the last wait began do not lengthen it.
@@ -56,7 +56,7 @@ class Backoff:
         elif response.status >= 500 and request.meta.get("is_robotstxt_request"):
             self.unanswered(site, sent_at)
         elif (streak := self._streaks.get(site.name)) and sent_at > streak.held_at:
-            streak.refusals = streak.hiccups = 0
+            streak.refusals = streak.network_errors = 0
 
     def _refused(self, site: Site, request: Request, response: Response, sent_at: float) -> None:
         streak = self._streaks[site.name]
@@ -69,7 +69,7 @@ class Backoff:
             seconds = min(max(1, 2 * site.gap) * 2 ** min(streak.refusals - 1, 6), max(60, 2 * site.gap))
             visit = self._job.visits.get(request.id)
             if streak.refusals >= MAX_REFUSALS and not (visit and visit.failed_before):
-                site.is_busy = True
+                site.asked_to_wait = True
                 site.parked = f"answered {response.status} to {MAX_REFUSALS} requests in a row"
         streak.held_at = time.monotonic()
         self._job.sites.hold(site, seconds, f"answered {response.status} and asked us to wait")
@@ -79,22 +79,23 @@ class Backoff:
     def unanswered(self, site: Site, sent_at: float) -> None:
         streak = self._streaks[site.name]
         if sent_at > streak.held_at:
-            streak.hiccups += 1
+            streak.network_errors += 1
             streak.held_at = time.monotonic()
-            site.not_before = max(site.not_before, streak.held_at + 0.25 * 2 ** min(streak.hiccups, 3))
+            site.not_before = max(site.not_before, streak.held_at + 0.25 * 2 ** min(streak.network_errors, 3))
 
-    def concluded(self, visit: Visit, *, silent: bool) -> None:
+    def concluded(self, visit: Visit) -> None:
         """A URL has had its last try. One that failed in an earlier run says nothing about its site."""
-        if not visit.passing:
-            if visit.status and (streak := self._streaks.get(visit.site)):
+        outcome = visit.outcome
+        if not outcome.transient:
+            if outcome.status and (streak := self._streaks.get(visit.site)):
                 streak.failed_pages = streak.silent_pages = 0
             return
-        site = self._job.sites[visit.site]
+        site, silent = self._job.sites[visit.site], bool(outcome.fault and outcome.fault.silent)
         # With neither a status nor silence, no request went out: robots.txt could not be read.
-        if visit.failed_before or visit.kind is Kind.CHECK or not (visit.status or silent):
+        if visit.failed_before or visit.kind is Kind.CHECK or not (outcome.status or silent):
             return
         streak = self._streaks[site.name]
         streak.failed_pages += 1
         streak.silent_pages += silent
         if streak.failed_pages >= MAX_FAILED_PAGES or streak.silent_pages >= MAX_SILENT_PAGES:
-            site.parked = f"failed {streak.failed_pages} pages in a row ({visit.error or visit.status})"
+            site.parked = f"failed {streak.failed_pages} pages in a row ({outcome.error or outcome.status})"

@@ -14,6 +14,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
 
+from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
@@ -22,7 +23,7 @@ from crawler_project.politeness.addresses import check_request
 from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.servers import Servers
-from crawler_project.urls.resolve import origin_of, site_of
+from crawler_project.urls.parts import origin_of, site_of
 
 #: A request from the scheduler goes back there rather than wait longer than this.
 _LONGEST_WAIT = 0.25
@@ -53,23 +54,27 @@ class PacedDownloader(Downloader):
         visit = self._job.visits.get(request.id)
         return visit.site if visit and visit.url == request.url else site_of(address(request))
 
+    def owner(self) -> Visit | None:
+        """The visit that the running code works for, also when it awaits another request."""
+        return self._job.visits.get(_owner.get())
+
     def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
         visit = self._job.visits.get(request.id)
         if visit:
             _owner.set(request.id)
-        elif "seed_url" not in request.meta:
-            owner = self._job.visits.get(_owner.get())
-            request.meta["seed_url"] = self._job.seed_url(owner.seed) if owner else address(request)
+        elif meta.SEED_URL not in request.meta:
+            owner = self.owner()
+            request.meta[meta.SEED_URL] = self._job.seed_url(owner.seed) if owner else address(request)
         task = asyncio.ensure_future(self._fetch(request, visit))
         self.active.add(request)
         self._tasks.add(task)
-        self._job.unscheduled += visit is None
+        self._job.visits.unscheduled += visit is None
 
         # Not in the task: the scheduler must never see the request between downloader and scraper.
         def leave(result: Any) -> Any:
             self.active.remove(request)
             self._tasks.remove(task)
-            self._job.unscheduled -= visit is None
+            self._job.visits.unscheduled -= visit is None
             return result
 
         return Deferred.fromFuture(task).addBoth(leave)
@@ -94,23 +99,24 @@ class PacedDownloader(Downloader):
         except CloseSpider:
             raise
         except Exception as exception:
-            fault = diagnose(exception, request)
-            visit.error, visit.reason, visit.passing = fault.error, fault.reason, fault.passing
-            self.backoff.concluded(visit, silent=fault.silent)
+            visit.outcome.fault = diagnose(exception, request)
+            self.backoff.concluded(visit)
             raise
         if isinstance(result, Request):
-            self._job.follow_ups[result.id] = visit
+            self._job.visits.follow_ups[result.id] = visit
             if result is not request and (reasons := result.meta.get("redirect_reasons")):
-                visit.status = reasons[-1] if isinstance(reasons[-1], int) else 200
+                visit.outcome.status = reasons[-1] if isinstance(reasons[-1], int) else 200
             return result
         self.crawler.stats.inc_value("response_received_count")
-        visit.status, visit.passing = result.status, self.backoff.may_pass(result.status)
-        visit.content_type = (result.headers.get(b"Content-Type") or b"").decode("latin-1")
-        self.backoff.concluded(visit, silent=False)
+        visit.outcome.status, visit.outcome.is_busy = result.status, self.backoff.may_pass(result.status)
+        visit.outcome.content_type = (result.headers.get(b"Content-Type") or b"").decode("latin-1")
+        self.backoff.concluded(visit)
         return result
 
     async def _fetch_unscheduled(self, request: Request) -> Response | Request:
         try:
+            if delay := request.meta.pop("delay", None):
+                await asyncio.sleep(float(delay))
             return await self.middleware.download_async(self._send, request)
         except asyncio.CancelledError:
             if self.crawler.engine.state is not EngineState.SPIDER_CLOSING:
@@ -119,9 +125,9 @@ class PacedDownloader(Downloader):
         except Postponed as exception:
             postponed = exception
         # A callback or pipeline goes on without what it awaited, so its page must be done again.
-        owner, scraper = self._job.visits.get(_owner.get()), self.crawler.engine.scraper.slot
+        owner, scraper = self.owner(), self.crawler.engine.scraper.slot
         if owner and scraper and owner.request in scraper.active:
-            owner.abandoned = True
+            owner.harvest.is_incomplete = True
             self._share_fate(owner, postponed)
         raise postponed
 
@@ -134,7 +140,7 @@ class PacedDownloader(Downloader):
     async def _send(self, request: Request) -> Response:
         visit = self._job.visits.get(request.id)
         site = self._job.sites[self.get_slot_key(request)]
-        seed = request.meta["seed_url"]
+        seed = request.meta[meta.SEED_URL]
         if not site.name or origin_of(request.url) != origin_of(seed):
             await check_request(request, seed)
         server = await self._servers.of(site, request)
@@ -151,12 +157,14 @@ class PacedDownloader(Downloader):
 
     def _can_come_again(self, site: Site) -> bool:
         """Is this a scheduled request that has not been sent yet, or the robots.txt that it waits for?"""
-        owner = self._job.visits.get(_owner.get())
+        owner = self.owner()
         unsent = owner and owner.request and self.DOWNLOAD_SLOT not in owner.request.meta
         return bool(owner and unsent and owner.site == site.name)
 
     async def _exchange(self, request: Request, site: Site) -> Response:
         sent_at = self._start_clock(site, request)
+        if visit := self._job.visits.get(request.id):
+            visit.outcome.sent_at = sent_at
         self._signal(signals.request_reached_downloader, request=request)
         try:
             response = await self.handlers.download_request_async(request)
@@ -169,6 +177,7 @@ class PacedDownloader(Downloader):
             # The server may have received the request at any moment up to its answer.
             site.last_contact = monotonic()
             self._signal(signals.request_left_downloader, request=request)
+        request.meta[meta.RESPONSE_MS] = round(1000 * (site.last_contact - sent_at))
         self.crawler.stats.inc_value("downloader/response_count")
         self.crawler.stats.inc_value(f"downloader/response_status_count/{response.status}")
         self.backoff.answered(site, request, response, sent_at)

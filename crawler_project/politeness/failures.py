@@ -1,7 +1,6 @@
 """Why a download gave no page, in words that a user can act on."""
 
 import re
-from dataclasses import dataclass
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import TunnelError
@@ -18,17 +17,8 @@ from scrapy.exceptions import (
 from twisted.internet.error import ConnectError, ConnectionClosed
 
 from crawler_project.job.sites import Site
+from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
-
-
-@dataclass(frozen=True, slots=True)
-class Fault:
-    error: str | None = None
-    reason: Reason | None = None
-    #: It may work another time.
-    passing: bool = False
-    #: The site gave no answer at all.
-    silent: bool = False
 
 
 class NotFetched(IgnoreRequest):
@@ -53,25 +43,29 @@ def diagnose(exception: BaseException, request: Request) -> Fault:
         return exception.fault
     message = str(exception)
     if isinstance(exception, DownloadCancelledError) or "exceeded DOWNLOAD_MAXSIZE" in message:
-        return Fault("too large: the body is over DOWNLOAD_MAXSIZE", Reason.TOO_LARGE)
+        return Fault(Reason.TOO_LARGE, "too large: the body is over DOWNLOAD_MAXSIZE")
     if isinstance(exception, IgnoreRequest):
-        return Fault("too many redirects") if "max redirections" in message else Fault(reason=Reason.RULE)
+        is_loop = "max redirections" in message
+        return Fault(FaultCode.REDIRECTS, "too many redirects") if is_loop else Fault(Reason.RULE)
     if isinstance(exception, ResponseDataLossError | DecompressionError):
-        return Fault("the body was cut off or damaged", passing=True)
+        return Fault(FaultCode.BODY, "the body was cut off or damaged")
     if isinstance(exception, DownloadTimeoutError):
-        answered = "download_latency" in request.meta
         error = f"timed out after {request.meta.get('download_timeout', 0):g} s"
-        return Fault(error + " while the body dripped in" * answered, passing=True, silent=not answered)
-    if re.search("certificate|VerificationError", message, re.IGNORECASE):
-        return Fault("the TLS certificate is not trusted: it is self-signed, expired or for another name")
-    if network_error := _network_error(exception):
-        return Fault(
-            network_error + " (through the proxy)" * bool(request.meta.get("proxy")), None, True, True
-        )
-    return Fault(f"{type(exception).__name__}: {message}")
+        if "download_latency" in request.meta:
+            return Fault(FaultCode.SLOW_BODY, error + " while the body dripped in")
+        return Fault(FaultCode.TIMEOUT, error)
+    is_dns = isinstance(exception, CannotResolveHostError)
+    if not is_dns and re.search("certificate|VerificationError", message, re.IGNORECASE):
+        error = "the TLS certificate is not trusted: it is self-signed, expired or for another name"
+        return Fault(FaultCode.CERTIFICATE, error)
+    if error := _network_error(exception):
+        if request.meta.get("proxy"):
+            return Fault(FaultCode.PROXY, error + " (through the proxy)")
+        return Fault(FaultCode.DNS if is_dns else FaultCode.CONNECTION, error)
+    return Fault(FaultCode.OTHER, f"{type(exception).__name__}: {message}")
 
 
-def _network_error(exception: BaseException) -> str | None:
+def _network_error(exception: BaseException) -> str:
     match exception:
         case CannotResolveHostError():
             return "the host name was not found"
@@ -86,4 +80,4 @@ def _network_error(exception: BaseException) -> str | None:
             return "connection lost"
         case ConnectError() | OSError():
             return f"cannot connect: {getattr(exception, 'strerror', None) or exception}"
-    return None
+    return ""

@@ -11,15 +11,16 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.spidermiddlewares.depth import DepthMiddleware
 
+from crawler_project.content.document import TooLarge
+from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
-from crawler_project.job.reading import document, page_directives
-from crawler_project.job.visit import SKIP
+from crawler_project.job.reading import extraction_of
 from crawler_project.politeness.actions import ActionGuard
-from crawler_project.politeness.failures import NotFetched
-from crawler_project.politeness.robots import robots_token
+from crawler_project.store.faults import Fault
 from crawler_project.store.states import Reason
 
+NOFOLLOW = Fault(Reason.NOFOLLOW)
 #: start() is paused while this many URLs wait, so that an endless one does not fill the disk.
 _MAX_AHEAD = 1_000_000
 
@@ -29,17 +30,16 @@ class RecordedOffsiteMiddleware(OffsiteMiddleware):
         try:
             super().request_scheduled(request, spider)
         except IgnoreRequest:
-            request.meta[SKIP] = Reason.SCOPE
+            request.meta[meta.SKIP] = Fault(Reason.SCOPE)
 
 
 class FollowMiddleware(DepthMiddleware):
     """Counts depth, marks links that their page says not to follow, and paces start()."""
 
     _job: Job
-    _token: str
     _obeys_nofollow: bool
     #: The URLs not to follow from the response seen last, with the ID of its request.
-    _unwanted: tuple[int, dict[str, Reason]] = (0, {})
+    _unwanted: tuple[int, dict[str, Fault]] = (0, {})
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -47,7 +47,6 @@ class FollowMiddleware(DepthMiddleware):
         # The job applies DEPTH_LIMIT, and keeps what is too deep in case a shorter path turns up.
         middleware.maxdepth = 0
         middleware._job = Job.of(crawler)
-        middleware._token = robots_token(crawler.settings)
         middleware._obeys_nofollow = crawler.settings.getbool("NOFOLLOW_OBEY")
         return middleware
 
@@ -73,25 +72,27 @@ class FollowMiddleware(DepthMiddleware):
             yield self.get_processed_request(output, response) if isinstance(output, Request) else output
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
+        if response and response.request and request.parent_id not in self._job.visits:
+            request.parent_id = response.request.id  # `Request.replace` makes the original the parent.
         if isinstance(response, HtmlResponse) and request.method == "GET":
             assert response.request
             if self._unwanted[0] != response.request.id:
                 self._unwanted = response.request.id, self._not_to_follow(response)
-            if self._unwanted[1] and (reason := self._unwanted[1].get(address(request))):
-                request.meta[SKIP] = reason
+            if self._unwanted[1] and (skip := self._unwanted[1].get(address(request))):
+                request.meta[meta.SKIP] = skip
         return super().get_processed_request(request, response)
 
-    def _not_to_follow(self, response: HtmlResponse) -> dict[str, Reason]:
+    def _not_to_follow(self, response: HtmlResponse) -> dict[str, Fault]:
         try:
-            page = document(response)
-        except NotFetched:
+            page = extraction_of(response, self._job.plan)
+        except TooLarge:
             return {}
-        nofollow: set[str] = set()
-        if self._obeys_nofollow and "nofollow" in page_directives(response, self._token):
-            nofollow = {*page.links, *page.nofollow_links}
-        elif self._obeys_nofollow and page.nofollow_links:
-            nofollow = set(page.nofollow_links).difference(page.links)
-        marked = ActionGuard.of(self.crawler).marked_links(page)
-        actions = dict.fromkeys(marked.acting, Reason.ACTION)
-        nofollow.update(marked.submitted)  # A plain link to the same URL is still followed.
-        return dict.fromkeys(nofollow, Reason.NOFOLLOW) | actions
+        links, marked = page.links, ActionGuard.of(self.crawler).sort_marked(page.links)
+        unwanted = {
+            url: skip for skip, urls in marked.items() if skip for url in urls if url not in links.plain
+        }
+        if self._obeys_nofollow and "nofollow" in page.directives:
+            return dict.fromkeys(links.plain + links.nofollow, NOFOLLOW) | unwanted
+        if self._obeys_nofollow and links.nofollow:
+            return dict.fromkeys(set(links.nofollow).difference(links.plain), NOFOLLOW) | unwanted
+        return unwanted

@@ -12,25 +12,23 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
-from scrapy.settings import BaseSettings
 from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy.utils.python import to_unicode
 
-from crawler_project.content.robots import MAX_ROBOTS_SIZE, RobotsTxt, product_token
+from crawler_project.content.robots import MAX_ROBOTS_SIZE, RobotsTxt, is_unreachable
+from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
-from crawler_project.politeness.failures import Fault, NotFetched, Postponed, diagnose
+from crawler_project.politeness.failures import NotFetched, Postponed, diagnose
+from crawler_project.politeness.last_tries import last_tries_begin
 from crawler_project.politeness.redirects import redirect_target
+from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
-from crawler_project.urls.resolve import robots_url, site_of
+from crawler_project.urls.parts import robots_url, site_of
 
 _MAX_REDIRECTS = 5  # RFC 9309 2.3.1.2
 _CACHE_SECONDS = 24 * 3600  # RFC 9309 2.4
 _FAILURE_SECONDS = 600
-
-
-def robots_token(settings: BaseSettings) -> str:
-    return product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
 
 
 class Rfc9309Parser(RobotParser):
@@ -39,7 +37,7 @@ class Rfc9309Parser(RobotParser):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
-        return cls(RobotsTxt(robotstxt_body, robots_token(crawler.settings)))
+        return cls(RobotsTxt(robotstxt_body, Job.of(crawler).plan.token))
 
     def allowed(self, url: str | bytes, user_agent: str | bytes) -> bool:
         return self._robots.allows(to_unicode(url))
@@ -64,14 +62,14 @@ class RobotsFile:
 async def fetch_robots(crawler: Crawler, request: Request, *, is_probe: bool = False) -> RobotsFile:
     """Ask for the robots.txt that governs `request`, by the same route."""
     url = robots_url(address(request))
-    meta: dict[str, Any] = {key: request.meta[key] for key in ("seed_url", "proxy") if key in request.meta}
+    own: dict[str, Any] = {key: request.meta[key] for key in (meta.SEED_URL, "proxy") if key in request.meta}
     # Redirects are followed here, so that no header is carried from one site to the next.
-    meta |= {"dont_obey_robotstxt": True, "is_robotstxt_request": True, "dont_redirect": True}
-    meta |= {"allow_offsite": True, "dont_merge_cookies": True, "is_probe": is_probe}
+    own |= {"dont_obey_robotstxt": True, "is_robotstxt_request": True, "dont_redirect": True}
+    own |= {"allow_offsite": True, "dont_merge_cookies": True, meta.IS_PROBE: is_probe}
     if request.meta.get("_scheme_proxy"):
-        meta.pop("proxy", None)  # The proxy middleware chose it, and will again.
+        own.pop("proxy", None)  # The proxy middleware chose it, and will again.
     for _ in range(_MAX_REDIRECTS + 1):
-        hop = Request(url, callback=NO_CALLBACK, meta=meta)
+        hop = Request(url, callback=NO_CALLBACK, meta=own)
         try:
             response = await crawler.engine.download_async(hop)
         except (Postponed, CloseSpider):
@@ -79,8 +77,8 @@ async def fetch_robots(crawler: Crawler, request: Request, *, is_probe: bool = F
         except Exception as exception:
             return RobotsFile(url, fault=diagnose(exception, hop))
         status = response.status
-        if status >= 500 or status == 429:  # RFC 9309 2.3.1.4
-            return RobotsFile(url, status, fault=Fault(f"HTTP {status}", passing=True))
+        if is_unreachable(status):
+            return RobotsFile(url, status, fault=Fault(FaultCode.ROBOTS, f"HTTP {status}"))
         if status < 300:
             return RobotsFile(url, status, response.body[:MAX_ROBOTS_SIZE])
         if not (target := redirect_target(response)):
@@ -90,7 +88,7 @@ async def fetch_robots(crawler: Crawler, request: Request, *, is_probe: bool = F
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _CachedRobots:
     file: RobotsFile
     parser: RobotParser
     expires: float
@@ -102,10 +100,14 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         # The job's summary explains a forbidden seed, and the stock check costs time on every response.
         crawler.signals.disconnect(self._response_received, signal=signals.response_received)
         self._job = Job.of(crawler)
-        self._token = robots_token(crawler.settings)
+        self._token = self._job.plan.token
         self._parser_class = load_object(crawler.settings["ROBOTSTXT_PARSER"])
-        self._entries: dict[str, _Entry] = {}
-        self._loading: dict[str, asyncio.Task[_Entry]] = {}
+        self._entries: dict[str, _CachedRobots] = {}
+        self._loading: dict[str, asyncio.Task[_CachedRobots]] = {}
+        crawler.signals.connect(self._forget_failures, last_tries_begin)
+
+    def _forget_failures(self) -> None:
+        self._entries = {url: entry for url, entry in self._entries.items() if not entry.file.fault}
 
     # The stock hooks only serve its handling of a spider's own request for robots.txt.
     process_response = process_exception = None  # type: ignore[assignment]
@@ -122,28 +124,31 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         if fault := entry.file.fault:
             if fault.reason is Reason.PRIVATE:
                 raise NotFetched(fault)
-            error = f"robots.txt could not be read: {fault.error}"
+            code = fault.code if fault.silent or not fault.transient else FaultCode.ROBOTS
+            fault = Fault(
+                FaultCode.OTHER if fault.reason else code, fault.detail or fault.code, at_robots=True
+            )
             site = self._job.sites[site_of(url)]
-            if fault.passing and site.has_answered:
-                site.parked = f"stopped answering ({error})"
+            if fault.transient and site.has_answered:
+                site.parked = f"stopped answering ({fault.error})"
             if site.parked:
                 raise Postponed(site)
-            raise NotFetched(Fault(error, passing=fault.passing))
+            raise NotFetched(fault)
         if url == robots:
             return TextResponse(entry.file.url, status=entry.file.status, body=entry.file.body)
-        if not request.meta.get("is_login") and not entry.parser.allowed(url, self._token):
+        if not request.meta.get(meta.IS_LOGIN) and not entry.parser.allowed(url, self._token):
             self.crawler.stats.inc_value("robotstxt/forbidden")
-            raise NotFetched(Fault(reason=Reason.ROBOTS))
+            raise NotFetched(Fault(Reason.ROBOTS))
         return None
 
-    async def _load(self, robots: str, request: Request) -> _Entry:
+    async def _load(self, robots: str, request: Request) -> _CachedRobots:
         """All requests that need one robots.txt share one download."""
         if robots not in self._loading:
             self._loading[robots] = asyncio.ensure_future(self._download(robots, request))
         # One that is cancelled, as when a rendered page gives up, must not take the others with it.
         return await asyncio.shield(self._loading[robots])
 
-    async def _download(self, robots: str, request: Request) -> _Entry:
+    async def _download(self, robots: str, request: Request) -> _CachedRobots:
         try:
             file = await fetch_robots(self.crawler, request)
         finally:
@@ -151,7 +156,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self.crawler.stats.inc_value("robotstxt/request_count")
         parser: RobotParser = build_from_crawler(self._parser_class, self.crawler, file.body)
         lifetime = _FAILURE_SECONDS if file.fault else _CACHE_SECONDS
-        entry = self._entries[robots] = _Entry(file, parser, monotonic() + lifetime)
+        entry = self._entries[robots] = _CachedRobots(file, parser, monotonic() + lifetime)
         if not file.fault:
             self._job.sites.set_crawl_delay(
                 self._job.sites[site_of(robots)], parser.crawl_delay(self._token) or 0

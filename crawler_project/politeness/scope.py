@@ -1,31 +1,19 @@
 """Which URLs belong to a crawl: scope, the allow and deny rules, traps and length."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler_project.job.frontier import Lead
+from crawler_project.job.frontier import Discovery
 from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
-from crawler_project.politeness.actions import ActionGuard
+from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason
-from crawler_project.urls.resolve import folder_of, is_local, is_media, path_of, site_of
+from crawler_project.urls.parts import folder_of, host_of, is_document, is_local, is_media, path_of, site_of
 from crawler_project.urls.traps import is_trap
-
-
-@dataclass(frozen=True, slots=True)
-class Rules:
-    """What a spider asks for, as its `link_rules`. The defaults leave a plain spider to itself."""
-
-    scope: str = "web"
-    allow: re.Pattern[str] | None = None
-    deny: re.Pattern[str] | None = None
-    #: What to fetch links to media files as; None skips them.
-    media: Kind | None = Kind.PAGE
-    check_links: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,62 +42,54 @@ class Scope:
         return not self.folders or (path_of(url) + "/").startswith(self.folders)
 
 
-class Admission:
+class Admission(JobPart):
     """An extension that judges each URL once, as it is found."""
 
     def __init__(self, crawler: Crawler) -> None:
         job = Job.of(crawler)
-        self._crawler = crawler
-        self._store = job.store
-        self._seed_url = job.seed_url
-        self._rules: Rules = getattr(crawler.spider, "link_rules", Rules())
-        self._seeds = getattr(crawler.spider, "seeds", ())
+        self._urls = job.store.urls
+        self._rules, self._seeds = job.spider.link_rules, job.spider.seeds
+        self._documents = job.plan.documents
+        self._subdomains = tuple(f".{domain}" for domain in self._rules.domains)
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT")
         self._scope = lru_cache(maxsize=10_000)(self._load_scope)
-        job.frontier.judge = self.judge
-        job.ledger.on_settled.append(self._on_settled)
+        job.frontier.judges.append(self.judge)
+        job.add(self)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def judge(self, url: str, lead: Lead) -> tuple[Kind, Reason | None]:
-        kind, rules = lead.kind, self._rules
-        # A request that is held may be a form that the spider means to submit. The guard will tell.
-        if lead.seed and not lead.held and self._actions.forbids(url, self._seed_url(lead.seed)):
-            return kind, Reason.ACTION
-        if lead.referrer is None or lead.seed is None:
-            return kind, None  # A seed is always fetched, wherever it redirects to.
+    def judge(self, url: str, found: Discovery) -> Kind | Fault:
+        kind, rules = found.kind, self._rules
+        if found.referrer is None or found.seed is None:
+            return kind  # A seed is always fetched, wherever it redirects to.
         if is_local(url):
-            return kind, Reason.SCOPE
+            return Fault(Reason.SCOPE)
         if self._max_length and len(url) > self._max_length:
-            return kind, Reason.TOO_LONG
+            return Fault(Reason.TOO_LONG)
         if is_trap(url):
-            return kind, Reason.TRAP
+            return Fault(Reason.TRAP)
         if rules.deny and kind is not Kind.SITEMAP and rules.deny.search(url):
-            return kind, Reason.RULE
+            return Fault(Reason.RULE)
         if kind is not Kind.PAGE:
-            return kind, None
-        if rules.scope != "web" and url not in self._scope(lead.seed):
-            return (Kind.CHECK, None) if rules.check_links else (kind, Reason.SCOPE)
+            return kind
+        if not self._is_in_scope(url, found.seed):
+            return Kind.CHECK if rules.check_links else Fault(Reason.SCOPE)
         # An allowed link may redirect to any name.
-        if rules.allow and not lead.hops and not rules.allow.search(url):
-            return kind, Reason.RULE
-        if rules.media is not Kind.PAGE and is_media(url):
-            return (rules.media, None) if rules.media else (kind, Reason.NOT_HTML)
-        return kind, None
+        if rules.allow and not found.hops and not rules.allow.search(url):
+            return Fault(Reason.RULE)
+        if rules.media is not Kind.PAGE and is_media(url) and not (self._documents and is_document(url)):
+            return rules.media or Fault(Reason.NOT_HTML)
+        return kind
 
-    @cached_property
-    def _actions(self) -> ActionGuard:
-        return ActionGuard.of(self._crawler)
+    def _is_in_scope(self, url: str, seed: int) -> bool:
+        if self._subdomains and not f".{host_of(url)}".endswith(self._subdomains):
+            return False
+        return self._rules.scope == "web" or url in self._scope(seed)
 
     def _load_scope(self, seed: int) -> Scope:
-        chain: dict[int, str] = {}
-        url_id: int | None = seed
-        while url_id and url_id not in chain:
-            query = self._store.execute("SELECT url, target FROM urls WHERE id = ?", (url_id,))
-            chain[url_id], url_id = query.fetchone()
-        urls = list(chain.values())
+        urls = self._urls.redirect_chain(seed)
         return Scope.around(urls + self._wider_seeds(urls[0]), self._rules.scope)
 
     def _wider_seeds(self, url: str) -> list[str]:
@@ -134,6 +114,6 @@ class Admission:
             folders.setdefault(site_of(seed), set()).add(folder_of(seed) if is_file else address + "/")
         return folders
 
-    def _on_settled(self, visit: Visit) -> None:
-        if visit.target and visit.referrer is None:
+    def settled(self, visit: Visit) -> None:
+        if visit.outcome.target and visit.referrer is None:
             self._scope.cache_clear()

@@ -11,7 +11,7 @@ from crawler_project.job.intake import address
 from crawler_project.job.sites import Site
 from crawler_project.politeness.addresses import address_of
 from crawler_project.urls.domains import registrable_domain
-from crawler_project.urls.resolve import host_of
+from crawler_project.urls.parts import host_of
 
 #: So many of a server's sites are crawled at a time, each at its own pace.
 LANES = 8

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import quote, urljoin
 
+from cachetools import LRUCache
 from scrapy.http import Response
 from w3lib.encoding import http_content_type_encoding, read_bom
 
@@ -12,11 +13,10 @@ from w3lib.encoding import http_content_type_encoding, read_bom
 _SPENT_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "location", "set-cookie"}
 _RELATIVE_IMPORT = re.compile(rb"""\b((?:from|import\s*\(|import)\s*["'`])(\.\.?/|/(?!/))""")
 _CACHE_BYTES = 32 * 1024 * 1024
-_CACHE_ENTRIES = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Resource:
     """Not a Response: Scrapy pauses the crawl while too many of those are alive."""
 
     status: int
@@ -53,17 +53,16 @@ class ScriptCache:
     """The scripts used last, by the site of the page that loaded them."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, str], Answer] = {}
+        self._scripts: LRUCache[tuple[str, str], Resource] = LRUCache(_CACHE_BYTES, _cost)
 
-    def get(self, site: str, url: str) -> Answer | None:
-        if answer := self._answers.pop((site, url), None):
-            self._answers[site, url] = answer
-        return answer
+    def get(self, site: str, url: str) -> Resource | None:
+        return self._scripts.get((site, url))
 
-    def add(self, site: str, url: str, answer: Answer) -> None:
-        if answer.status != 200 or "no-store" in answer.headers.get("cache-control", ""):
-            return
-        self._answers[site, url] = answer
-        size = sum(len(kept.body) for kept in self._answers.values())
-        while size > _CACHE_BYTES or len(self._answers) > _CACHE_ENTRIES:
-            size -= len(self._answers.pop(next(iter(self._answers))).body)
+    def add(self, site: str, url: str, script: Resource) -> None:
+        may_keep = script.status == 200 and "no-store" not in script.headers.get("cache-control", "")
+        if may_keep and _cost(script) <= _CACHE_BYTES:
+            self._scripts[site, url] = script
+
+
+def _cost(script: Resource) -> int:
+    return len(script.body) + 4096  # Even an empty one takes room.

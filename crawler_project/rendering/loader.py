@@ -20,18 +20,19 @@ from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
 from crawler_project.fetch.cookies import LazyCookiesMiddleware
+from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
-from crawler_project.politeness.failures import Fault, Postponed, diagnose
-from crawler_project.rendering.answers import Answer, ScriptCache
+from crawler_project.politeness.failures import Postponed, diagnose
+from crawler_project.rendering.answers import Resource, ScriptCache
+from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
-from crawler_project.urls.resolve import is_media, referer_header, resolve, site_of
+from crawler_project.urls.parts import is_media, referer_header, site_of
+from crawler_project.urls.resolve import resolve
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
-#: `Request.meta` key: the page whose scripts asked for this.
-LOADED_BY = "loaded_by"
 TICK = 0.05
 #: Requests for one page. Without a limit, a page that polls would never be done.
 MAX_SCRIPTS = 500
@@ -53,7 +54,7 @@ class Ask:
 
 
 def is_closing(crawler: Crawler) -> bool:
-    return Job.of(crawler).stopped or crawler.engine.state is EngineState.SPIDER_CLOSING
+    return Job.of(crawler).verdict.stopped or crawler.engine.state is EngineState.SPIDER_CLOSING
 
 
 class Loader:
@@ -74,20 +75,20 @@ class Loader:
         self._job = Job.of(crawler)
         self._page = page
         self._scripts = scripts
-        self._loads: dict[Ask, asyncio.Task[Answer | None]] = {}
+        self._loads: dict[Ask, asyncio.Task[Resource | None]] = {}
         self._sending: set[Request] = set()
         self._counts: Counter[bool] = Counter()
         self._known_cookies = {value.partition(";")[0].strip() for value in values}
         self._has_new_cookies = False
         self._time_left = crawler.settings.getfloat("RENDER_WAIT")
 
-    def load(self, ask: Ask) -> asyncio.Task[Answer | None]:
+    def load(self, ask: Ask) -> asyncio.Task[Resource | None]:
         """None if it may not or cannot be had. A page that asks again gets the same answer."""
         if ask not in self._loads:
             self._loads[ask] = asyncio.create_task(self._load(ask))
         return self._loads[ask]
 
-    async def _load(self, ask: Ask) -> Answer | None:
+    async def _load(self, ask: Ask) -> Resource | None:
         # Splash cannot tell a font or a film from a script.
         if not (url := resolve(self.url, ask.url)) or (ask.is_script and is_media(url)):
             return None
@@ -105,7 +106,7 @@ class Loader:
             if site_of(url) == site_of(self.url) or is_closing(self._crawler):
                 self.postponed = True
             else:
-                self._failed(url, Fault(str(exception)))
+                self._failed(url, Fault(FaultCode.OTHER, str(exception)))
             return None
         except Exception as exception:
             self._failed(url, diagnose(exception, request))
@@ -113,9 +114,11 @@ class Loader:
         finally:
             self._sending.remove(request)
         if response.status >= 400:
-            passing = response.status in map(int, self._crawler.settings.getlist("RETRY_HTTP_CODES"))
-            self._failed(url, Fault(f"HTTP {response.status}", passing=passing))
-        answer = Answer.of(response)
+            is_busy = response.status in map(int, self._crawler.settings.getlist("RETRY_HTTP_CODES"))
+            self._failed(
+                url, Fault(FaultCode.PAGE_PART if is_busy else FaultCode.OTHER, f"HTTP {response.status}")
+            )
+        answer = Resource.of(response)
         if not ask.is_script:
             return answer
         if response.url != request.url:
@@ -125,10 +128,10 @@ class Loader:
 
     def _failed(self, url: str, fault: Fault) -> None:
         logger.debug("%s: could not load %s (%s).", self.url, url, fault.error or fault.reason)
-        if fault.passing and site_of(url) == site_of(self.url):
+        if fault.transient and site_of(url) == site_of(self.url):
             # Without the query, where a script may have put a token.
             error = f"could not be rendered: {url.partition('?')[0]} failed ({fault.error})"
-            self.fault = self.fault or Fault(error, passing=True)
+            self.fault = self.fault or Fault(FaultCode.PAGE_PART, error)
         elif fault.reason is Reason.ROBOTS:
             self.note("robots.txt forbids scripts or data that they load")
         elif fault.reason is Reason.ACTION:
@@ -138,18 +141,20 @@ class Loader:
 
     def _request(self, url: str, ask: Ask) -> Request:
         inherited = self._page.meta
-        meta: dict[str, Any] = {key: inherited[key] for key in ("seed_url", "cookiejar") if key in inherited}
-        meta |= {LOADED_BY: self.url, "verbatim_url": True, "allow_offsite": True}
-        meta["dont_retry"] = ask.method != "GET"
+        own: dict[str, Any] = {
+            key: inherited[key] for key in (meta.SEED_URL, "cookiejar") if key in inherited
+        }
+        own |= {meta.LOADED_BY: self.url, "verbatim_url": True, "allow_offsite": True}
+        own["dont_retry"] = ask.method != "GET"
         # With PROXY or the environment's, the proxy middleware chooses again, and adds the credentials.
         if inherited.get("proxy") and not (inherited.get("_scheme_proxy") or self._crawler.settings["PROXY"]):
-            meta["proxy"] = inherited["proxy"]
+            own["proxy"] = inherited["proxy"]
         headers = {key: value for key, value in ask.headers.items() if not _OWN_HEADERS.match(key)}
         if referer := referer_header(self.url, url):
             headers["Referer"] = referer
-        if "proxy" in meta and (credentials := self._page.headers.get(b"Proxy-Authorization")):
+        if "proxy" in own and (credentials := self._page.headers.get(b"Proxy-Authorization")):
             headers["Proxy-Authorization"] = credentials.decode("latin-1")
-        return Request(url, NO_CALLBACK, ask.method, headers, ask.body, meta=meta)
+        return Request(url, NO_CALLBACK, ask.method, headers, ask.body, meta=own)
 
     def keep_cookies(self, cookies: Iterable[Mapping[str, Any]]) -> None:
         """Put the cookies that scripts have set into the crawler's jar."""
@@ -192,7 +197,7 @@ class Loader:
         return any(self._job.sites[name].due_at > monotonic() for name in waiting)
 
     def note(self, cause: str) -> None:
-        self._job.notes[f"Some rendered pages may be incomplete: {cause}."] = None
+        self._job.verdict.note(f"Some rendered pages may be incomplete: {cause}.")
 
     def close(self) -> None:
         for task in self._loads.values():

@@ -13,14 +13,16 @@ from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.misc import load_object
 
 from crawler_project.fetch.headers import is_on_seed_site
+from crawler_project.job import meta
 from crawler_project.job.job import Job
-from crawler_project.politeness.failures import Fault, NotFetched, Postponed
+from crawler_project.politeness.failures import NotFetched, Postponed
 from crawler_project.rendering.addon import RENDERERS
 from crawler_project.rendering.answers import ScriptCache
-from crawler_project.rendering.loader import LOADED_BY, Loader, is_closing
+from crawler_project.rendering.loader import Loader, is_closing
 from crawler_project.rendering.renderer import Rendered, Renderer, RendererDown
+from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason
-from crawler_project.urls.resolve import is_local, site_of
+from crawler_project.urls.parts import is_local, site_of
 
 
 class CheckMiddleware:
@@ -50,7 +52,7 @@ class RenderMiddleware:
         self._scripts = ScriptCache()
         self._checking = asyncio.Lock()
         self._checked = False
-        self._logged_in = settings["JOB_USER"] is not None
+        self._logged_in = self._job.plan.logged_in
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     @classmethod
@@ -59,10 +61,10 @@ class RenderMiddleware:
 
     def process_request(self, request: Request) -> None:
         """A script on a page of another site must not use the session."""
-        page = request.meta.get(LOADED_BY)
-        is_foreign = self._logged_in and page and site_of(page) != site_of(request.meta["seed_url"])
+        page = request.meta.get(meta.LOADED_BY)
+        is_foreign = self._logged_in and page and site_of(page) != site_of(request.meta[meta.SEED_URL])
         if is_foreign and is_on_seed_site(request):
-            raise NotFetched(Fault(reason=Reason.SCOPE))
+            raise NotFetched(Fault(Reason.SCOPE))
 
     async def check_renderer(self) -> None:
         if self._checked:
@@ -94,7 +96,7 @@ class RenderMiddleware:
             return await self._redirect(request, rendered.location)
         body = rendered.html.encode(errors="replace")
         if len(body) > self._crawler.settings.getint("DOWNLOAD_MAXSIZE") > 0:
-            raise NotFetched(Fault("too large: the rendered page is over DOWNLOAD_MAXSIZE", Reason.TOO_LARGE))
+            raise NotFetched(Fault(Reason.TOO_LARGE, "too large: the rendered page is over DOWNLOAD_MAXSIZE"))
         return response.replace(body=body, encoding="utf-8")
 
     async def _render(self, request: Request, response: HtmlResponse) -> Rendered:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Protocol
 
-from crawler_project.politeness.failures import Fault, NotFetched
+from crawler_project.politeness.failures import NotFetched
 from crawler_project.rendering.loader import Loader
+from crawler_project.store.faults import Fault, FaultCode
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class RenderFailed(NotFetched):
     """This page cannot be rendered, and another try would go the same way."""
 
     def __init__(self, cause: str) -> None:
-        super().__init__(Fault(f"could not be rendered: {cause}"))
+        super().__init__(Fault(FaultCode.RENDER, f"could not be rendered: {cause}"))
 
 
 class Renderer(Protocol):

@@ -12,7 +12,7 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from crawler_project.rendering.answers import Answer
+from crawler_project.rendering.answers import Resource
 from crawler_project.rendering.loader import Ask, Loader
 from crawler_project.rendering.renderer import Rendered, script
 from crawler_project.rendering.splash_client import SplashClient
@@ -90,14 +90,14 @@ def _asks(result: dict[str, Any]) -> dict[str, Ask]:
     }
 
 
-def _data_url(answer: Answer | None) -> str | None:
+def _data_url(answer: Resource | None) -> str | None:
     if answer and answer.status < 300:
         _, semicolon, charset = answer.headers.get("content-type", "").replace(" ", "").partition(";")
         return f"data:text/javascript{semicolon}{charset};base64,{b64encode(answer.body).decode()}"
     return None
 
 
-def _for_replay(answer: Answer | None) -> dict[str, Any] | None:
+def _for_replay(answer: Resource | None) -> dict[str, Any] | None:
     if answer:
         return {"status": answer.status, "headers": answer.headers, "body": b64encode(answer.body).decode()}
     return None

@@ -6,13 +6,15 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from crawler_project.arguments.declared import FieldArguments, Regex
+from crawler_project.arguments.declared import Regex
+from crawler_project.arguments.rows import RowArguments
 from crawler_project.arguments.seeds import seed_url
-from crawler_project.job.frontier import Lead
-from crawler_project.job.reading import document
+from crawler_project.job.frontier import Discovery
+from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
 from crawler_project.spiders.pages import PageSpider
 from crawler_project.store.states import Reason, State
+from crawler_project.store.withdrawal import withdraw_missing_ids
 from crawler_project.urls.resolve import without_credentials
 
 #: Errors and repeats of one page are not gaps, but so many in a row end the count.
@@ -32,7 +34,7 @@ def _template(template: str) -> str:
     raise ValueError("write a URL with {id} in it, as in https://example.com/view/{id} or {id:05d}")
 
 
-class IdArguments(FieldArguments):
+class IdArguments(RowArguments):
     default_seed = None
 
     template: Annotated[str, AfterValidator(_template)] = Field(
@@ -41,7 +43,9 @@ class IdArguments(FieldArguments):
     start: int = Field(1, description="The first ID")
     stop: int | None = Field(None, description="The last ID")
     step: int = Field(1, description="What to add for the next ID; negative counts down")
-    max_misses: int = Field(5, ge=1, description="Stop after this many missing IDs in a row")
+    max_misses: int = Field(
+        5, ge=1, description="Stop after this many missing IDs in a row. With stop, only if given"
+    )
     missing: Regex = Field(None, description='A regular expression for a "not found" page served as 200')
 
     @model_validator(mode="after")
@@ -51,6 +55,10 @@ class IdArguments(FieldArguments):
         if not self.step or (self.stop is not None and (self.stop - self.start) * self.step < 0):
             raise ValueError("step: it must lead from start towards stop")
         return self
+
+    @property
+    def goes_to_stop(self) -> bool:
+        return self.stop is not None and "max_misses" not in self.model_fields_set
 
     def url(self, number: int) -> str:
         return seed_url(self.template.format(id=number))
@@ -68,19 +76,19 @@ class Count:
     last_found: int = -1
 
 
-class IdSpider(PageSpider):
+class IdSpider(PageSpider, JobPart):
     """Counts through the IDs of a URL template until they run out."""
 
     name = "idspider"
     Arguments = IdArguments
     example = "-a 'template=https://example.com/view/{id}' -o pages.csv"
+    finds_every_page = False  # The count may end at a gap.
     _gave_up = False
 
     async def queue_seeds(self) -> None:
         self._count = Count(**self.job.store.get("id_count", {}))
         self._recent_pages: dict[int, int] = {}
-        self.job.ledger.on_settled.append(self._on_settled)
-        self.job.on_finishing.append(self._withdraw_misses)
+        self.job.add(self)
         self._queue_more()
 
     def _id(self, position: int) -> int:
@@ -88,13 +96,14 @@ class IdSpider(PageSpider):
 
     def _queue_more(self) -> None:
         count, arguments = self._count, self.arguments
+        last = min(count.last_not_missing, count.last_found + MAX_UNCLEAR) + arguments.max_misses
         while (
-            count.queued <= min(count.last_not_missing, count.last_found + MAX_UNCLEAR) + arguments.max_misses
+            (count.queued <= last or arguments.goes_to_stop)
             and self.job.frontier.waiting < _MAX_AHEAD
             and (arguments.stop is None or (arguments.stop - self._id(count.queued)) * arguments.step >= 0)
         ):
             url = without_credentials(arguments.url(self._id(count.queued)))
-            if not self.job.frontier.add(url, Lead(data={"position": count.queued}), key=url)[1]:
+            if not self.job.frontier.add(url, Discovery(data={"position": count.queued}), key=url)[1]:
                 count.last_not_missing = count.queued  # An earlier ID has redirected to it.
             count.queued += 1
         self.job.store.set("id_count", asdict(count))
@@ -103,7 +112,7 @@ class IdSpider(PageSpider):
         pattern = self.arguments.missing
         soft = pattern and response.status < 300 and isinstance(response, TextResponse)
         if response.status in (404, 410) or (soft and pattern.search(response.text)):
-            self.visit_of(response).reason = Reason.MISSING
+            self.visit_of(response).skip(Reason.MISSING)
             return ()
         if (
             response.status < 300
@@ -122,41 +131,34 @@ class IdSpider(PageSpider):
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
         assert visit.data
-        position, page = visit.data["position"], document(response)
+        position, page = visit.data["position"], self.page_of(response)
         # Until the count ends, neither a repeat nor a redirect that drops the ID is sure to be a page.
         self._note_content(visit, (page.title, page.text, *_IMAGE.findall(response.body)))
         lost_id = visit.hops and not re.search(
             rf"(?<!\d)0*{self._id(position)}(?!\d)", visit.url.split("/", 3)[3]
         )
-        visit.late = bool(visit.data["repeat"] or lost_id)
+        visit.harvest.provisional = bool(visit.data["repeat"] or lost_id)
         return super().on_page(response, visit)
 
-    def _on_settled(self, visit: Visit) -> None:
+    def settled(self, visit: Visit) -> None:
         if not visit.data or "position" not in visit.data:
             return
         count, position = self._count, visit.data["position"]
-        if visit.reason is not Reason.MISSING and visit.state is not State.REDIRECTED:
+        if visit.outcome.reason is not Reason.MISSING and visit.state is not State.REDIRECTED:
             count.last_not_missing = max(count.last_not_missing, position)
-            if visit.status and visit.status < 300 and not visit.data.get("repeat"):
+            if (visit.outcome.status or 300) < 300 and not visit.data.get("repeat"):
                 count.last_found = max(count.last_found, position)
         self._queue_more()
 
-    def _withdraw_misses(self) -> None:
+    def ending(self, finished: bool) -> None:
         """Withdraw the rows of what turned out to be the site's way of saying "not found"."""
+        if not finished:
+            return
         count = self._count
-        self._gave_up = count.last_not_missing >= count.last_found + MAX_UNCLEAR
-        self.job.ledger.withdraw(
-            Reason.MISSING,
-            """
-            WITH RECURSIVE hop(source, target) AS (
-                SELECT id, target FROM urls WHERE state = 'redirected' AND hops = 0
-                UNION SELECT source, urls.target FROM hop JOIN urls ON urls.id = hop.target WHERE urls.target
-            )
-            SELECT target FROM hop GROUP BY target HAVING count(*) >= ?
-            UNION SELECT id FROM urls WHERE ? AND json_extract(data, '$.position') > ?
-            """,
-            (MANY_IDS, self._gave_up, count.last_found),
-        )
+        is_endless = count.last_not_missing >= count.last_found + MAX_UNCLEAR
+        self._gave_up = is_endless and not self.arguments.goes_to_stop
+        withdraw_missing_ids(self.job.store, MANY_IDS, count.last_found if is_endless else None)
+        self.job.ledger.recount()
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()

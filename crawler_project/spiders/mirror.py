@@ -6,13 +6,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from crawler_project.arguments.declared import Sets
-from crawler_project.fetch.bodies import WANTED_BODY
+from crawler_project.job import meta
 from crawler_project.job.visit import Visit
 from crawler_project.mirror.references import Role
-from crawler_project.politeness.scope import Rules
 from crawler_project.spiders.linkspider import LinkArguments, LinkSpider
 from crawler_project.store.states import Kind
-from crawler_project.urls.resolve import is_local
+from crawler_project.urls.parts import is_local
 
 #: Requisites may have requisites, but only so many levels beyond the depth limit.
 _MAX_NESTING = 10
@@ -39,15 +38,13 @@ class MirrorSpider(LinkSpider):
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **given)
-        arguments = self.arguments
-        self.link_rules = Rules(
-            arguments.scope, arguments.allow, arguments.deny, Kind.ASSET, arguments.check_links
-        )
+        self.link_rules = self.follow(Kind.ASSET, check_links=self.arguments.check_links)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         settings = crawler.settings
-        # It sees a response once that is decompressed and rendered.
+        # It takes the place of the middleware that it extends.
+        settings["DOWNLOADER_MIDDLEWARES_BASE"].pop("crawler_project.fetch.revalidation.Revalidation")
         settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.mirror.middleware.MirrorMiddleware"] = 560
         defaults = {"MIRROR_DIR": "mirror", "MIRROR_FILE_MAXSIZE": 8 * 1024**3, "MIRROR_FILE_TIMEOUT": 3600}
         settings.setdict(defaults, priority="default")
@@ -56,7 +53,7 @@ class MirrorSpider(LinkSpider):
     def request_for(self, visit: Visit) -> Request:
         request = super().request_for(visit)
         if visit.kind is Kind.PAGE and not self.arguments.render:
-            request.meta[WANTED_BODY] = None  # A link to any kind of file is saved.
+            request.meta[meta.WANTED_BODY] = None  # A link to any kind of file is saved.
         return request
 
     def on_response(self, response: Response) -> Any:
@@ -80,12 +77,11 @@ class MirrorSpider(LinkSpider):
 
     def queue_links(self, response: HtmlResponse, visit: Visit) -> None:
         super().queue_links(response, visit)
-        objection = response.meta["objection"]
-        self.job.frontier.link(visit, _urls(response, Role.RELATED), objection=objection)
+        self.link(response, visit, _urls(response, Role.RELATED))
 
     def failed(self, visit: Visit) -> Any:
         return super().failed(visit) if visit.kind is Kind.PAGE else ()
 
 
 def _urls(response: Response, *roles: Role) -> list[str]:
-    return [found.url for found in response.meta.get("references", ()) if found.role in roles]
+    return [found.url for found in response.meta.get(meta.REFERENCES, ()) if found.role in roles]

@@ -1,77 +1,95 @@
-"""The base of the spiders that give one row per page."""
+"""The base of the spiders that give rows about pages."""
 
-from collections.abc import Iterator
-from dataclasses import fields
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from scrapy import Request
 from scrapy.http import HtmlResponse
 
+from crawler_project.content.columns import COLUMNS, DEFAULT_COLUMNS
+from crawler_project.content.extraction import Row, extract, selector_arguments
 from crawler_project.items import Page
-from crawler_project.job.reading import document
+from crawler_project.job import meta
+from crawler_project.job.reading import now, remember_extraction, response_of
 from crawler_project.job.visit import Visit
 from crawler_project.spiders.base import JobSpider
+from crawler_project.store.snapshots import KeptPage
+from crawler_project.store.states import Change
 
 
 class PageSpider(JobSpider):
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **given)
-        self._fields = None
-        #: Whether the rows are `Page`s, with each page's whole text.
-        self.reads_text = False
-        if type(self).parse_page is not PageSpider.parse_page:
-            return
-        if own_fields := getattr(self.arguments, "field", None):
-            from crawler_project.content.fields import Fields
-
-            self._fields = Fields(own_fields, self.arguments.each)
-            self.columns = ("url", *own_fields)
-        else:
-            self.reads_text = True
-            self.columns = tuple(field.name for field in fields(Page))
+        self.plan = self.arguments.plan()
+        self._unmatched = selector_arguments(self.plan)
+        own_method = type(self).parse_page
+        if own_method is PageSpider.parse_page:
+            self.columns = self.plan.headings
+        # A method of one's own that never calls this class's has no use for rows in this class's columns.
+        self._has_failure_rows = self.plan.has_failure_rows and (
+            own_method is PageSpider.parse_page or "parse_page" in own_method.__code__.co_names
+        )
 
     def parse_page(self, response: HtmlResponse) -> Iterator[Any]:
         """Override this to yield your own items. It gets each HTML page that was fetched, once."""
-        page = document(response)
-        if self._fields:
-            for row in self._fields.rows(page.tree.html or "", page.base):
-                yield {"url": response.url, **row}
-        else:
-            yield Page(
-                url=response.url,
-                status=response.status,
-                depth=response.meta.get("depth", 0),
-                title=page.title,
-                description=page.description,
-                text=page.text,
-                content_type=(response.headers.get(b"Content-Type") or b"text/html").decode("latin-1"),
-                referrer=response.meta.get("referrer", ""),
-                fetched_at=_now(),
-            )
+        page, known = self.page_of(response), response.meta
+        change = known.get(meta.CHANGE, [Change.NEW])[0]
+        facts = {
+            "depth": known.get("depth", 0),
+            "referrer": known.get(meta.REFERRER, ""),
+            "change": str(change),
+        }
+        facts = {name: value for name, value in facts.items() if name in self.plan.columns}
+        for row in page.rows:
+            if digest := row.get("duplicate_of") and hasattr(self, "crawler") and row["duplicate_of"]:
+                first = self.job.store.snapshots.first_with_text(digest, response.url)
+                row = row | {"duplicate_of": "" if first == response.url else first}
+            yield self._item(row | facts)
+        for argument in page.matched:
+            self._unmatched.pop(argument, None)
         self.note_script_shell(response)
 
-    def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
-        return self.parse_page(response)
+    def _item(self, row: Row) -> Any:
+        return Page(**row) if self.plan.headings == DEFAULT_COLUMNS and not self.plan.fields else row
 
-    def failed(self, visit: Visit) -> Iterator[Any]:
-        """Rows with other columns have no place for a failure: the summary and the report name it."""
-        if self.reads_text:
-            yield Page(
-                url=visit.url,
-                status=visit.status,
-                depth=visit.depth,
-                content_type=visit.content_type or "",
-                referrer=visit.referrer_url,
-                fetched_at=_now(),
-                error=visit.error or "",
+    def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
+        return self.parse_page(response) if self.plan.wants_rows(response.url) else ()
+
+    def failed(self, visit: Visit) -> Iterable[Any]:
+        outcome = visit.outcome
+        facts = outcome.status, visit.depth, visit.referrer_url, outcome.content_type or "", now()
+        return self._failure_rows(KeptPage(visit.url, *facts, outcome.error or "", "", None))
+
+    def _failure_rows(self, page: KeptPage) -> Iterator[Any]:
+        """Rows without `status` or `error` have no place for a failure: the summary names it."""
+        if self._has_failure_rows and self.plan.wants_rows(page.url):
+            blank = {
+                name: "" if name not in COLUMNS or COLUMNS[name].type is str else None
+                for name in self.plan.headings or ()
+            }
+            yield self._item(
+                blank | {name: value for name, value in page._asdict().items() if name in self.plan.columns}
             )
+
+    def rows_again(self, page: KeptPage) -> Iterable[Any]:
+        if page.snapshot is None:
+            return self._failure_rows(page)
+        if not self.plan.wants_rows(page.url):
+            return ()
+        known = {
+            "depth": page.depth,
+            meta.REFERRER: page.referrer,
+            meta.CHANGE: (page.change or Change.NEW, ""),
+        }
+        response = response_of(
+            page.snapshot, Request(page.url, meta=known | {"verbatim_url": True}), HtmlResponse
+        )
+        assert isinstance(response, HtmlResponse)
+        remember_extraction(response, extract(page.snapshot, self.plan))
+        return self.parse_page(response) or ()
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()
-        if self._fields and self.job.ledger.done and not self.job.resumed:
-            for name in self._fields.unmatched():
+        if self.job.ledger.done and not self.job.resumed:
+            for name in self._unmatched:
                 yield f"The selector of {name} matched nothing on any page."
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -4,18 +4,24 @@ from dataclasses import fields
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import parse_qs, urlsplit
+from weakref import WeakKeyDictionary
 
 from pydantic import BeforeValidator, Field
+from scrapy import Request
 from scrapy.http import HtmlResponse
 
 from crawler_project.arguments.declared import ScopeArguments
+from crawler_project.content.document import Document
 from crawler_project.items import Assessment
-from crawler_project.job.reading import document
+from crawler_project.job.reading import response_of, snapshot_of
 from crawler_project.job.visit import Visit
-from crawler_project.politeness.scope import Rules
+from crawler_project.pipelines.assessments import CleanTask, FillDue, FillWeight
+from crawler_project.program import PROGRAM
 from crawler_project.spiders.base import JobSpider
+from crawler_project.store.snapshots import KeptPage
 from crawler_project.unitguide.checks import UnitChecks, plain_code
-from crawler_project.urls.resolve import is_local, resolve_all
+from crawler_project.urls.parts import is_local
+from crawler_project.urls.resolve import resolve_all
 
 if TYPE_CHECKING:
     from crawler_project.unitguide.guide import Guide
@@ -57,20 +63,39 @@ class UnitGuideSpider(JobSpider):
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **given)
-        self.link_rules = Rules(self.arguments.scope, self.arguments.allow, self.arguments.deny, media=None)
+        self.link_rules = self.follow()
         #: Where 06/11/2026 is in November. The pipeline that fills `due_date` reads this.
         self.day_first_sites: set[str] = set()
+        self._documents: WeakKeyDictionary[HtmlResponse, Document] = WeakKeyDictionary()
+        self._guides: WeakKeyDictionary[HtmlResponse, Guide | None] = WeakKeyDictionary()
+
+    def _guide(self, response: HtmlResponse) -> "Guide | None":
+        from crawler_project.unitguide.guide import read_guide
+
+        if response not in self._guides:
+            page = self._documents.pop(response, None) or Document(snapshot_of(response))
+            self._guides[response] = read_guide(page.take_tree())
+        return self._guides[response]
+
+    def rows_again(self, page: KeptPage) -> Iterator[Assessment]:
+        if page.snapshot is None:
+            return
+        response = response_of(page.snapshot, Request(page.url, meta={"verbatim_url": True}), HtmlResponse)
+        assert isinstance(response, HtmlResponse)
+        if (guide := self._guide(response)) and self._is_wanted(guide):
+            for task in self.parse_page(response):
+                yield FillDue(self).process_item(FillWeight().process_item(CleanTask().process_item(task)))
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Iterator[Assessment]:
         # Imported here because every command loads every spider, and the parsers build many patterns.
         from crawler_project.unitguide.macquarie import read_listing
 
-        page = document(response)
+        page = self._documents[response] = Document(visit.outcome.snapshot or snapshot_of(response))
         listing = None if is_local(visit.url) else read_listing(page.tree, self.arguments.year)
         if listing or _SEARCH.search(visit.url):
             self._follow_listing(listing, page.base, visit)
             return
-        guide = document(response).guide
+        guide = self._guide(response)
         # A seed that is a guide gives that guide only, and Macquarie's guides lead to no others.
         if guide is None or not (guide.day_first or visit.referrer is None):
             self.queue_links(response, visit)
@@ -83,7 +108,7 @@ class UnitGuideSpider(JobSpider):
 
     def parse_page(self, response: HtmlResponse) -> Iterator[Assessment]:
         """The tasks of a guide."""
-        guide, url = document(response).guide, response.url
+        guide, url = self._guide(response), response.url
         if guide is None:
             return
         if guide.day_first:
@@ -99,7 +124,7 @@ class UnitGuideSpider(JobSpider):
         return in_year and (not units or plain_code(guide.unit_code) in units)
 
     def failed(self, visit: Visit) -> tuple[()]:
-        if visit.status == 404 and _SEARCH.search(visit.url):
+        if visit.outcome.status == 404 and _SEARCH.search(visit.url):
             self._follow_listing(None, visit.url, visit)
         return ()
 
@@ -123,9 +148,11 @@ class UnitGuideSpider(JobSpider):
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()
-        yield from UnitChecks(self.job.store).remarks(self.arguments.units if self.job.finished else ())
+        yield from UnitChecks(self.job.store).remarks(
+            self.arguments.units if self.job.verdict.finished else ()
+        )
 
-    def shortfall(self) -> str | None:
+    def failure(self) -> str | None:
         if not self.job.ledger.done:
-            return "Crawl another site with -a seed=URL, or try the practice site with `scrapy demo`."
+            return f"Crawl another site with -a seed=URL, or try the practice site with `{PROGRAM} demo`."
         return None if self.job.ledger.rows else "No assessment table was found."

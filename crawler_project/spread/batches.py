@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from math import ceil
 
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 
 #: Enough to keep a crawl's 256 places busy. A failed job costs the work of no more than these.
 MAX_SITES = 500

@@ -11,7 +11,7 @@ from crawler_project.console.summary import count
 from crawler_project.spread.batches import Seed, free_groups, next_batch
 from crawler_project.spread.nodes import Node, NodeError
 from crawler_project.spread.order import Order
-from crawler_project.spread.state import RemoteJob, State
+from crawler_project.spread.state import RemoteJob, SpreadState
 from crawler_project.spread.watch import POLL_SECONDS, JobFailed, Watch, time_to_stop
 
 #: With a second job, sites that are moved or left over need not wait for a node's slowest site.
@@ -25,7 +25,7 @@ class Dispatch:
         self,
         order: Order,
         nodes: list[Node],
-        state: State,
+        state: SpreadState,
         settings: BaseSettings,
         say: Callable[[str], None],
     ) -> None:

@@ -6,6 +6,7 @@ its lease is renewed, and its sites are safe to give to another node once the le
 
 import os
 import signal
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic, sleep
@@ -17,29 +18,20 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
-from crawler_project.console.summary import shortfall
 from crawler_project.export.feeds import JobFeeds
-from crawler_project.job.frontier import Lead
+from crawler_project.job.frontier import Discovery
 from crawler_project.job.job import Job
+from crawler_project.job.verdict import failure
 from crawler_project.refusal import Refusal
 from crawler_project.spread.report import Report
+from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 
 #: A signal is all that scrapyd can pass to a running job. This is SIGWINCH on Linux, macOS and BSD,
 #: which does no harm to a process that is not ready for it.
 RENEWAL = 28
 _TICK_SECONDS = 0.5
-_MOVED = """
-    SELECT coalesce(source.url, json_extract(urls.data, '$.moved_from')), urls.url
-    FROM urls LEFT JOIN urls AS source ON source.id = urls.seed
-    WHERE urls.referrer IS NULL AND urls.reason = 'scope'
-"""
-#: A seed that has moved is not skipped: a later job takes it.
-_SKIPPED = """
-    SELECT reason, count(*) FROM urls
-    WHERE state = 'skipped' AND NOT (referrer IS NULL AND reason = 'scope') GROUP BY reason
-"""
 
 
 class Lease:
@@ -52,7 +44,7 @@ class Lease:
         self._path = Path(settings["LOG_FILE"]).with_suffix(".json")
         self._report = Report(delay=settings.getfloat("DOWNLOAD_DELAY"))
         self._sites = {*map(site_of, self._spider.seeds), *settings.getlist("SPREAD_SITES")}
-        self._admit, self._job.frontier.judge = self._job.frontier.judge, self._judge
+        self._job.frontier.judges.append(self._judge)
         self._ticker = create_looping_call(self._tick)
         self._renewed = float("-inf")
         self._lapsed = False
@@ -81,17 +73,16 @@ class Lease:
                 raise Refusal("`scrapy spread` did not get in touch, so the crawl did not start.")
             sleep(0.02)
 
-    def _judge(self, url: str, lead: Lead) -> tuple[Kind, Reason | None]:
+    def _judge(self, url: str, found: Discovery) -> Kind | Fault:
         """A seed would take over the site that it redirects to, which another node may be crawling."""
-        if lead.referrer is None and site_of(url) not in self._sites:
-            return lead.kind, Reason.SCOPE
-        return self._admit(url, lead)
+        has_moved = found.referrer is None and site_of(url) not in self._sites
+        return Fault(Reason.SCOPE) if has_moved else found.kind
 
     def _spider_opened(self) -> None:
         self._ticker.start(_TICK_SECONDS, now=False)
 
     def _tick(self) -> None:
-        if monotonic() > self._renewed + self._seconds and not self._job.stopped:
+        if monotonic() > self._renewed + self._seconds and not self._job.verdict.stopped:
             self._lapsed = True
             self._job.stop("`scrapy spread` is out of touch, so the crawl has stopped.")
         self._count()
@@ -105,11 +96,11 @@ class Lease:
             self._ticker.stop()
         self._count()
         parked = {site.name: site.problem for site in job.sites.values() if site.parked}
-        report.parked = {site: problem for site, problem in parked.items() if problem in job.problems}
-        report.problems = list(job.problems)
+        report.parked = {site: problem for site, problem in parked.items() if problem in job.verdict.problems}
+        report.problems = list(job.verdict.problems)
         # If no site gave a page, the fault may well be this node's.
-        only_parked = report.parked and job.ledger.done and reason == "finished" and not job.stopped
-        if job.finished or only_parked:
+        only_parked = report.parked and job.ledger.done and reason == "finished" and not job.verdict.stopped
+        if job.verdict.finished or only_parked:
             report.state = "done"
             self._add_results()
         else:
@@ -118,19 +109,20 @@ class Lease:
 
     def _add_results(self) -> None:
         job, report = self._job, self._report
-        report.problems = [problem for problem in report.problems if problem not in report.parked.values()]
-        report.shortfall = shortfall(job, self._spider)
-        seeds = {self._spider.seed_lead(seed)[0]: seed for seed in self._spider.seeds}
-        report.moved = {seeds[url]: target for url, target in job.store.execute(_MOVED) if url in seeds}
-        report.skipped = dict(job.store.execute(_SKIPPED))
+        report.shortfall = list(filter(None, [failure(job.store, self._spider, has_pages=job.has_pages)]))
+        told = [*report.parked.values(), *report.shortfall]
+        report.problems = [problem for problem in report.problems if problem not in told]
+        seeds = {self._spider.seed_discovery(seed)[0]: seed for seed in self._spider.seeds}
+        moved = job.store.tallies.moved_seeds()
+        report.moved = {seeds[url]: target for url, target in moved if url in seeds}
+        # A seed that has moved is not skipped: a later job takes it.
+        report.skipped = dict(Counter(job.store.tallies.skipped()) - Counter({str(Reason.SCOPE): len(moved)}))
         report.depth_limit = job.limits.depth if Reason.DEPTH in report.skipped else 0
-        report.remarks = [*job.notes, *self._spider.remarks()]
-        if not job.finished:
-            late = job.store.execute(
-                "SELECT site, rows.data FROM rows JOIN urls ON urls.id = rows.url WHERE late"
-            )
+        report.remarks = [*job.verdict.notes, *self._spider.remarks()]
+        if not job.verdict.finished:
+            late = job.store.rows.provisional_by_site()
             report.late_rows = [row for site, row in late if site not in report.parked]
-            report.rows = job.store.value("SELECT count(*) FROM rows WHERE NOT late")
+            report.rows = job.store.rows.count(provisional=False)
 
     def _count(self) -> None:
         job, report, now = self._job, self._report, monotonic()

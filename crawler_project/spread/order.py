@@ -1,12 +1,10 @@
 """What the user asks to spread, and whether it can be."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import orjson
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
@@ -14,7 +12,9 @@ from crawler_project.fetch.credentials import Recipients
 from crawler_project.refusal import WrongArguments
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spread.batches import oversized_site
-from crawler_project.urls.resolve import is_local, without_credentials
+from crawler_project.store.identity import Identity, digest
+from crawler_project.urls.parts import is_local
+from crawler_project.urls.resolve import without_credentials
 from crawler_project.urls.secrets import is_secret_name
 
 _TOTAL = "a total cannot be split between nodes. Use -a max_pages_per_site="
@@ -55,7 +55,7 @@ class Order:
     columns: tuple[str, ...] | None
     subdomains: bool
     #: The same for each run of one crawl.
-    identity: str
+    identity: Identity
 
     @classmethod
     def parse(
@@ -103,7 +103,7 @@ class Order:
             {key: value for key, value in changed.items() if not _LOCAL.fullmatch(key)},
             spider.columns,
             scope == "subdomains",
-            hashlib.sha256(orjson.dumps(facts)).hexdigest(),
+            Identity(digest(*facts)),
         )
 
 

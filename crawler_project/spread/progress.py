@@ -14,13 +14,13 @@ from crawler_project.console.logs import printable
 from crawler_project.console.summary import Summary, count
 from crawler_project.console.terminal import print_summary
 from crawler_project.spread.dispatch import Dispatch
-from crawler_project.spread.state import RemoteJob, State, Totals
+from crawler_project.spread.state import RemoteJob, SpreadState, Totals
 
 _LOG_SECONDS = 10
 
 
-class Progress:
-    def __init__(self, spider: str, sites: int, state: State, *, quiet: bool) -> None:
+class SpreadDisplay:
+    def __init__(self, spider: str, sites: int, state: SpreadState, *, quiet: bool) -> None:
         self._spider, self._sites, self._state, self._quiet = spider, sites, state, quiet
         self._console = Console(stderr=True, highlight=False) if sys.stderr.isatty() and not quiet else None
 

@@ -12,18 +12,18 @@ from time import monotonic
 
 from scrapy.settings import BaseSettings
 
-from crawler_project.console.summary import Summary, count, duration, limit_advice, skip_counts
+from crawler_project.console.summary import Summary, count, headline, limit_advice, skip_counts
 from crawler_project.export.files import WholeFile
 from crawler_project.export.targets import Target
-from crawler_project.refusal import Refusal, WrongArguments
+from crawler_project.refusal import Refusal
 from crawler_project.spread.dispatch import Dispatch
 from crawler_project.spread.nodes import Node
 from crawler_project.spread.order import Order
-from crawler_project.spread.progress import Progress
-from crawler_project.spread.state import State
+from crawler_project.spread.progress import SpreadDisplay
+from crawler_project.spread.state import SpreadState
 from crawler_project.store import folders
 from crawler_project.store.store import Store
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 
 _SITES_NAMED = 20
 _PROBLEMS_SHOWN = 8
@@ -32,35 +32,26 @@ _PROBLEMS_SHOWN = 8
 def spread(order: Order, nodes: list[Node], targets: list[Target], settings: BaseSettings) -> int:
     """Return the exit status."""
     folder = Path(settings["JOBDIR"] or _automatic_folder(order, targets))
-    with closing(folders.lock(folder)):
-        if settings.getbool("JOB_FRESH") and not _is_ours(folder, order):
-            folders.delete_store(folder)
+    with folders.peek(folder) as old:
+        # A store of this crawl is not just replaced to start over: it knows of jobs that may be running.
+        replaces = settings.getbool("JOB_FRESH") and not (old and order.identity.owns(old))
+    with closing(folders.HeldFolder(folder, fresh=replaces)) as held:
         try:
-            with closing(Store.open(folder, write=True)) as store:
-                run = _Run(order, nodes, targets, settings, store)
-                summary = run.perform()
-                is_over = not run.state.unfinished_sites()
+            run = _Run(order, nodes, targets, settings, held.store)
+            held.begin()
+            summary = run.perform()
         except sqlite3.DatabaseError as error:
             raise Refusal(f"Cannot use the job store in {folder}: {error}.") from None
         except OSError as error:
             raise Refusal(f"Cannot write in {folder}: {error.strerror or error}.") from None
-        if is_over and not settings["JOBDIR"]:
-            shutil.rmtree(folder, ignore_errors=True)
+    if not run.state.unfinished_sites() and not settings["JOBDIR"]:
+        shutil.rmtree(folder, ignore_errors=True)
     return int(bool(summary.problems))
 
 
 def _automatic_folder(order: Order, targets: list[Target]) -> Path:
-    digest = hashlib.sha256(repr([order.identity, sorted(map(_name, targets))]).encode()).hexdigest()
+    digest = hashlib.sha256(repr([order.identity.command, sorted(map(_name, targets))]).encode()).hexdigest()
     return folders.jobs_root().with_name("spreads") / f"{order.spider}-{digest[:12]}"
-
-
-def _is_ours(folder: Path, order: Order) -> bool:
-    """Such a store is not just deleted to start over: it knows of jobs that may be running."""
-    try:
-        with closing(Store.open(folder)) as store:
-            return bool(store.get("identity") == order.identity)
-    except (Refusal, sqlite3.DatabaseError):
-        return False
 
 
 def _name(target: Target) -> str:
@@ -71,26 +62,22 @@ class _Run:
     def __init__(
         self, order: Order, nodes: list[Node], targets: list[Target], settings: BaseSettings, store: Store
     ) -> None:
-        identity = store.get("identity")
-        if identity not in (None, order.identity):
-            raise WrongArguments(
-                f"JOBDIR {store.folder} holds a job with other arguments. "
-                "Choose another JOBDIR, or replace that job with -a fresh=1."
-            )
-        store.set("identity", order.identity)
-        self.state = State(store, order.seeds)
+        order.identity.check(store)
+        resumed = store.get("identity") is not None
+        order.identity.record(store)
+        self.state = SpreadState(store, order.seeds)
         self._order, self._targets = order, targets
         self._fresh = settings.getbool("JOB_FRESH")
         self._started = monotonic()
         self._sites = len(set(map(site_of, order.seeds)))
-        self._progress = Progress(
+        self._progress = SpreadDisplay(
             order.spider, self._sites, self.state, quiet=not settings.getbool("LOG_ENABLED")
         )
         self._dispatch = Dispatch(order, nodes, self.state, settings, self._progress.say)
         if self._fresh:
             self.state.forget_outputs()
         self._files()  # They refuse now what they could not write later.
-        if identity and not self._fresh:
+        if resumed and not self._fresh:
             self._progress.say(
                 f"Resuming the crawl in {store.folder}, with {count(len(self.state.jobs), 'job')} started. "
                 "To start over, add -a fresh=1."
@@ -107,7 +94,7 @@ class _Run:
             problems.append("The crawl was interrupted.")
         files = self._files() if self.state.totals.shortfall is not None else []
         for file in files:
-            file.close(finished=True)
+            file.write_out(finished=True)
         summary = self._summary(problems, [str(file.target) for file in files if file.written])
         self._progress.sum_up(summary)
         return summary
@@ -144,11 +131,8 @@ class _Run:
             if advice:
                 advice.append("The nodes would start from the seeds again, so add -a fresh=1 and use -O.")
             advice += down
-        verdict = "stopped" if left else "failed" if problems else "finished"
-        seconds = duration(monotonic() - self._started)
-        return Summary(
-            f"{self._order.spider} {verdict} after {seconds}", facts, problems, [*self._remarks(), *advice]
-        )
+        title = headline(self._order.spider, not left, problems, monotonic() - self._started)
+        return Summary(title, facts, problems, [*self._remarks(), *advice])
 
     def _remarks(self) -> Iterator[str]:
         """A job speaks only for its own sites: a selector that it never matched may match elsewhere."""

@@ -12,18 +12,10 @@ import orjson
 
 from crawler_project.spread.batches import Seed, root_of
 from crawler_project.spread.report import Report
+from crawler_project.store.spread import SpreadTables
 from crawler_project.store.store import Store
-from crawler_project.urls.resolve import site_of
-from crawler_project.urls.traps import page_key
-
-#: These join the tables of a job store, whose rows the usual writers then read.
-_TABLES = (
-    "seeds (url TEXT PRIMARY KEY, sites TEXT NOT NULL, job TEXT, done INTEGER NOT NULL DEFAULT 0)",
-    "jobs (id TEXT PRIMARY KEY, node TEXT NOT NULL, lease REAL NOT NULL)",
-    "holds (site TEXT PRIMARY KEY, until REAL NOT NULL)",
-    "crawled (site TEXT PRIMARY KEY)",
-    "pages (key TEXT PRIMARY KEY, job TEXT NOT NULL) WITHOUT ROWID",
-)
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import site_of
 
 
 @dataclass(slots=True, eq=False)
@@ -58,27 +50,24 @@ class Totals:
     shortfall: list[str] | None = None
 
 
-class State:
+class SpreadState:
     """Each change commits as a whole, so a kill at any moment loses no seed and repeats no row."""
 
     def __init__(self, store: Store, seeds: list[str]) -> None:
         self.store = store
-        for table in _TABLES:
-            store.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        self._tables = SpreadTables(store)
         self._urls = seeds
         self._load()
 
     def _load(self) -> None:
         store = self.store
         for url in self._urls:
-            store.execute("INSERT OR IGNORE INTO seeds (url, sites) VALUES (?, ?)", (url, site_of(url)))
+            self._tables.add_seed(url, site_of(url))
         store.commit()
         self.totals = Totals(**store.get("totals", {}))
-        self.jobs = {
-            id: RemoteJob(id, node, lease, []) for id, node, lease in store.execute("SELECT * FROM jobs")
-        }
+        self.jobs = {id: RemoteJob(id, node, lease, []) for id, node, lease in self._tables.jobs()}
         self.waiting: dict[str, Seed] = {}
-        for url, sites, job in store.execute("SELECT url, sites, job FROM seeds WHERE NOT done"):
+        for url, sites, job in self._tables.open_seeds():
             seed = Seed(url, tuple(sites.split()))
             if job:
                 self.jobs[job].seeds.append(seed)
@@ -95,25 +84,22 @@ class State:
 
     def holds(self) -> dict[str, float]:
         """For how many more seconds each site must be left alone."""
-        now = time.time()
-        return dict(self.store.execute("SELECT site, until - ? FROM holds WHERE until > ?", (now, now)))
+        return self._tables.holds(time.time())
 
     def forget_outputs(self) -> None:
-        self.store.execute("DELETE FROM job WHERE name LIKE 'output %'")
+        self.store.forget("output ")
 
     def start_over(self) -> None:
         """Forget every seed and row, but not the holds."""
-        for table in ("seeds", "jobs", "crawled", "pages", "rows"):
-            self.store.execute(f"DELETE FROM {table}")
-        self.store.execute("DELETE FROM job WHERE name = 'totals'")
+        self._tables.clear()
+        self.store.forget("totals")
         self._load()
 
     def assign(self, seeds: list[Seed], node: str, lease: float) -> RemoteJob:
         """The job is on disk before the node hears of it."""
         job = RemoteJob(uuid.uuid4().hex, node, lease, seeds)
-        self.store.execute("INSERT INTO jobs VALUES (?, ?, ?)", (job.id, node, lease))
+        self._tables.add_job(job.id, node, lease, [seed.url for seed in seeds])
         for seed in seeds:
-            self.store.execute("UPDATE seeds SET job = ? WHERE url = ?", (job.id, seed.url))
             del self.waiting[seed.url]
         self.store.commit()
         self.jobs[job.id] = job
@@ -126,14 +112,10 @@ class State:
     def accept(self, job: RemoteJob, rows: Iterable[bytes], delay: float) -> None:
         report, totals, sites = job.report, self.totals, job.sites
         # In a spider's own rows `url` may mean anything, so it only counts where pages can repeat.
-        may_repeat = any(self.store.value("SELECT 1 FROM crawled WHERE site = ?", (site,)) for site in sites)
-        for site in sites:
-            self.store.execute("INSERT OR IGNORE INTO crawled VALUES (?)", (site,))
+        may_repeat = sum(map(self._tables.was_crawled, sites)) > 0
         for row in rows:
             if self._is_first_with(orjson.loads(row).get("url"), job) or not may_repeat:
-                self.store.execute(
-                    "INSERT INTO rows (late, data) VALUES (0, CAST(? AS TEXT))", (row.strip(),)
-                )
+                self.store.rows.add(row.strip())
                 totals.rows += 1
         totals.pages += report.pages
         totals.failed += report.failed
@@ -151,7 +133,7 @@ class State:
         again = []
         for seed in job.seeds:
             target = report.moved.get(seed.url)
-            if target and not self.store.value("SELECT 1 FROM seeds WHERE url = ?", (target,)):
+            if target and not self._tables.has_seed(target):
                 again.append(Seed(seed.url, (*seed.sites, site_of(target))))
             elif parked.intersection(seed.sites):
                 again.append(seed)
@@ -161,23 +143,15 @@ class State:
         """A page may have many rows, so it is the job that must be the same."""
         if not isinstance(url, str):
             return True
-        query = "INSERT INTO pages VALUES (?, ?) ON CONFLICT DO UPDATE SET job = job RETURNING job"
-        return bool(self.store.value(query, (page_key(url), job.id)) == job.id)
+        return self._tables.first_job_with(page_key(url), job.id) == job.id
 
     def _close(self, job: RemoteJob, again: list[Seed], delay: float, running_for: float) -> None:
-        execute = self.store.execute
         waits = dict.fromkeys(job.sites, max(delay, job.report.delay)) | job.report.waits
         for site, wait in waits.items():
-            until = time.time() + running_for + wait
-            execute(
-                "INSERT INTO holds VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, ?)",
-                (site, until, until),
-            )
-        for seed in job.seeds:
-            execute("UPDATE seeds SET job = NULL, done = 1 WHERE url = ?", (seed.url,))
+            self._tables.hold(site, time.time() + running_for + wait)
+        self._tables.end_job(job.id, [seed.url for seed in job.seeds])
         for seed in again:
-            execute("UPDATE seeds SET done = 0, sites = ? WHERE url = ?", (" ".join(seed.sites), seed.url))
-        execute("DELETE FROM jobs WHERE id = ?", (job.id,))
+            self._tables.reopen_seed(seed.url, seed.sites)
         self.store.commit()
         self.waiting |= {seed.url: seed for seed in again}
         del self.jobs[job.id]

@@ -7,7 +7,7 @@ from time import monotonic
 
 from crawler_project.spread.nodes import NoAnswer, Node
 from crawler_project.spread.order import Order
-from crawler_project.spread.state import RemoteJob, State
+from crawler_project.spread.state import RemoteJob, SpreadState
 
 POLL_SECONDS = 0.25
 #: A crawl notices that its lease has run out, and stops, well within this time.
@@ -26,7 +26,7 @@ def time_to_stop(job: RemoteJob) -> float:
 
 
 class Watch:
-    def __init__(self, job: RemoteJob, node: Node, order: Order, state: State, delay: float) -> None:
+    def __init__(self, job: RemoteJob, node: Node, order: Order, state: SpreadState, delay: float) -> None:
         self._job, self._node, self._order, self._state, self._delay = job, node, order, state, delay
         self._starts = self._pages = 0
 

@@ -1,17 +1,20 @@
-"""Where jobs live: finding, locking and clearing away job folders."""
+"""Where jobs live, and holding one job's folder."""
 
 import re
-import shutil
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock, Timeout
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from crawler_project.refusal import Refusal
 from crawler_project.store.store import FILE_NAME, Store
 
-FINISHED_JOBS_KEPT = 10
+_LOCK = "lock"
+#: In a named folder that is started afresh: the new store until it takes over, then the old one.
+_NEXT, _BEFORE = "next.sqlite", "before.sqlite"
 
 
 def jobs_root() -> Path:
@@ -19,23 +22,38 @@ def jobs_root() -> Path:
     return Path(closest_scrapy_cfg()).parent.absolute() / ".scrapy" / "jobs"
 
 
-def automatic_folders(spider: str, identity: str) -> tuple[list[Path], Path]:
+def folder_prefix(spider: str) -> str:
+    return re.sub(r"[^\w.-]", "_", spider) + "-"
+
+
+def automatic_folders(spider: str, digest: str) -> tuple[list[Path], Path]:
     """The folders of this command's jobs, the newest first, and the name for its next."""
-    root = jobs_root()
-    prefix = re.sub(r"[^\w.-]", "_", spider) + f"-{identity[:12]}-"
+    root, prefix = jobs_root(), f"{folder_prefix(spider)}{digest[:12]}-"
     numbers = sorted(int(path.name.removeprefix(prefix)) for path in root.glob(prefix + "*[0-9]"))
     return [root / f"{prefix}{n}" for n in reversed(numbers)], root / f"{prefix}{max(numbers, default=0) + 1}"
 
 
-def newest_first() -> list[Path]:
-    """The automatic job folders."""
-    ages: dict[Path, float] = {}
-    for path in jobs_root().glob(f"*/{FILE_NAME}*"):
+def newest_first(prefix: str = "") -> dict[Path, float]:
+    """The automatic job folders, each with the Unix time of its last change."""
+    times: dict[Path, float] = {}
+    for path in jobs_root().glob(f"{prefix}*/{FILE_NAME}*"):
         # Readers touch the shared-memory file, and another process may be clearing a folder away.
         with suppress(FileNotFoundError):
             if not path.name.endswith("-shm") and path.stat().st_size:
-                ages[path.parent] = max(ages.get(path.parent, 0), path.stat().st_mtime)
-    return sorted(ages, key=ages.__getitem__, reverse=True)
+                times[path.parent] = max(times.get(path.parent, 0), path.stat().st_mtime)
+    return dict(sorted(times.items(), key=lambda item: item[1], reverse=True))
+
+
+@contextmanager
+def peek(folder: Path) -> Iterator[Store | None]:
+    """The store, or None if it cannot be opened. The cause is told when it is opened in earnest."""
+    try:
+        store = Store.open(folder, "peek")
+    except Refusal:
+        yield None
+    else:
+        with suppress(sqlite3.DatabaseError), closing(store):
+            yield store
 
 
 def remember_latest(folder: Path) -> None:
@@ -45,7 +63,7 @@ def remember_latest(folder: Path) -> None:
         (jobs_root() / "latest").write_text(str(folder.absolute()), encoding="utf-8")
 
 
-def find_job(given: str | None) -> Path:
+def find_job(given: str | Path | None) -> Path:
     """The folder that a command's JOB argument means."""
     if given:
         return Path(given)
@@ -55,33 +73,66 @@ def find_job(given: str | None) -> Path:
     raise Refusal("There is no job here yet. Run a crawl first, or name a job folder.")
 
 
-def lock(folder: Path) -> sqlite3.Connection:
-    """Keep other processes out of `folder` until the result is closed or this process dies."""
+def lock(folder: Path) -> BaseFileLock:
+    """Keep other processes out of `folder` until the result is released or this process dies."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(folder / "lock", timeout=0, check_same_thread=False)
-        connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except (OSError, sqlite3.Error) as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            raise Refusal(f"Another process is already running the job in {folder}.") from None
+        # Kept pages may be private. A folder that holds other things too is the user's to share.
+        if all(path.name == _LOCK or ".sqlite" in path.name for path in folder.iterdir()):
+            folder.chmod(0o700)
+        held = FileLock(folder / _LOCK, mode=0o600, thread_local=False)
+        held.acquire(blocking=False)
+    except Timeout:
+        raise Refusal(f"Another process is already running the job in {folder}.") from None
+    except OSError as error:
         raise Refusal(f"Cannot use the job folder {folder}: {error}.") from None
-    return connection
+    return held
 
 
-def delete_store(folder: Path) -> None:
+class HeldFolder:
+    """A job's folder, locked and with its store open. Until `begin`, nothing in it is replaced."""
+
+    def __init__(self, path: Path, *, fresh: bool) -> None:
+        self.path = path
+        #: Where `begin` leaves a finished job that it replaces.
+        self.before = path / _BEFORE
+        self._lock = lock(path)
+        self._replaces = fresh and (path / FILE_NAME).exists()
+        remove_store(path / _NEXT)
+        try:
+            self.store = Store(path / (_NEXT if self._replaces else FILE_NAME), "write")
+        except Refusal:
+            self._lock.release()
+            raise
+
+    def begin(self) -> None:
+        if not self._replaces:
+            return
+        current, was_finished = self.path / FILE_NAME, False
+        with peek(self.path) as old:
+            was_finished = bool(old and old.is_finished)
+        if was_finished:
+            _move_store(current, self.before)
+        self.store.commit()
+        self.store.close()
+        _move_store(self.store.path, current)
+        self.store.connect(current, "write")
+        self._replaces = False
+
+    def close(self) -> None:
+        self.store.close()
+        remove_store(self.path / _NEXT)
+        self._lock.release()
+
+
+def remove_store(path: Path) -> None:
     for suffix in ("-wal", "-shm", ""):
-        (folder / (FILE_NAME + suffix)).unlink(missing_ok=True)
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def clear_old_jobs() -> None:
-    folders = newest_first()
-    if len(folders) <= FINISHED_JOBS_KEPT:
-        return
-    for folder in list(filter(_is_finished, folders))[FINISHED_JOBS_KEPT:]:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _is_finished(folder: Path) -> bool:
-    with suppress(Refusal, sqlite3.Error), closing(Store.open(folder)) as store:
-        return store.is_finished
-    return False
+def _move_store(source: Path, target: Path) -> None:
+    remove_store(target)
+    with suppress(FileNotFoundError):
+        Path(f"{source}-wal").rename(f"{target}-wal")
+    source.rename(target)
+    remove_store(source)

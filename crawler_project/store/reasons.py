@@ -19,8 +19,8 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
         "It looks like a link that acts, or an editor or admin area.",
         "If it only shows a page, follow it with -a actions=REGEX.",
     ),
-    "logout": ("It would end the login session.", ""),  # Until the store is migrated
     Reason.OLD: ("Its sitemap entry is older than asked for.", "See -a since=."),
     Reason.NOT_CHECKED: ("Its site asked for a long wait.", "Raise -s MAX_WAIT=."),
+    Reason.WALL: ("Only a wall, such as a login, redirected to it.", ""),
     Reason.MISSING: ("No page has this ID.", ""),
 }

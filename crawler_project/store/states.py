@@ -41,8 +41,18 @@ class Reason(StrEnum):
     OLD = "older than since"
     NOT_CHECKED = "not checked"
     MISSING = "missing ID"
+    WALL = "wall"
 
 
 class Progress(StrEnum):
     UNFINISHED = "unfinished"
     FINISHED = "finished"
+
+
+class Change(StrEnum):
+    """A page against the run before."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    SAME = "same"
+    GONE = "gone"

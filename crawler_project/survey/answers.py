@@ -1,9 +1,9 @@
 """What the survey needs of a downloader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from crawler_project.content.document import Document
+from crawler_project.content.extraction import Extraction
 
 
 class Unknown(Exception):
@@ -32,7 +32,9 @@ class Answer:
     body: bytes
     #: The text and the parse of an HTML page.
     html: str = ""
-    page: Document | None = None
+    page: Extraction | None = None
+    #: The content of each `<meta name=...>`.
+    meta: dict[str, str] = field(default_factory=dict)
 
     def successful(self) -> "Answer":
         if self.status >= 300:

@@ -10,7 +10,7 @@ from whoisit.parser import parse_vcard
 
 from crawler_project.survey.answers import Fetch, Unknown
 from crawler_project.urls.domains import suffix_list
-from crawler_project.urls.resolve import host_of
+from crawler_project.urls.parts import host_of
 
 
 async def owner(host: str, bootstrap_url: str, fetch: Fetch) -> dict[str, str | None]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from crawler_project.content.sitemaps import read_sitemap
 from crawler_project.survey.answers import Fetch, Unknown
+from crawler_project.urls.keys import page_key
 from crawler_project.urls.resolve import resolve
-from crawler_project.urls.traps import page_key
 
 _FILES_PER_LEVEL = 4
 _LEVELS = 3
@@ -44,7 +44,7 @@ class SitemapSample:
         children = []
         try:
             answer = (await self.fetch(url)).successful()
-            for loc, _, is_sitemap in read_sitemap(answer.body, self.max_size):
+            for loc, _, is_sitemap, _ in read_sitemap(answer.body, self.max_size):
                 self.read.add(url)
                 if not (entry := resolve(answer.url, loc)):
                     continue

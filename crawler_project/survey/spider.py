@@ -1,7 +1,4 @@
-"""Gives the survey a crawl's downloader: its pace, robots.txt, user agent, proxy and guards.
-
-It is not in spiders/, because it is not for `scrapy crawl`.
-"""
+"""Gives the survey a crawl's downloader: its pace, robots.txt, user agent, proxy and guards."""
 
 from collections.abc import AsyncIterator
 from functools import partial
@@ -11,21 +8,25 @@ from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
-from crawler_project.job.reading import document
+from crawler_project.arguments.spider import DeclaredSpider
+from crawler_project.content.document import Document, TooLarge
+from crawler_project.content.extraction import Plan
+from crawler_project.job.job import Job
+from crawler_project.job.reading import extraction_of, snapshot_of
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.settings import MAX_WAIT
-from crawler_project.spiders.base import JobSpider
 from crawler_project.store.states import Reason
 from crawler_project.survey.answers import Answer, NotAsked, Unknown
 from crawler_project.survey.survey import Findings, Survey, Terms
-from crawler_project.urls.resolve import host_of, resolve, robots_url
+from crawler_project.urls.parts import host_of, robots_url
+from crawler_project.urls.resolve import resolve
 
 _REFUSALS = {Reason.ROBOTS: "robots.txt forbids it", Reason.PRIVATE: "it is at a private address"}
 #: Stands for robots.txt and wherever it redirects to.
 _ROBOTS = "robots.txt"
 
 
-class SurveySpider(JobSpider):
+class SurveySpider(DeclaredSpider):
     name = "survey"
     custom_settings = {"MAX_WAIT": 5}  # Someone is waiting for the answer.
     #: Set when the survey is complete.
@@ -37,8 +38,9 @@ class SurveySpider(JobSpider):
         self._asked: dict[str, int | None] = {}
         self.crawler.signals.connect(self._note_request, signals.request_reached_downloader)
         self.crawler.signals.connect(self._note_response, signals.response_downloaded)
+        self._token = Job.of(self.crawler).plan.token
         delay = settings.getfloat("DOWNLOAD_DELAY")
-        terms = Terms(self.token, delay, MAX_WAIT, settings.getint("DOWNLOAD_MAXSIZE"))
+        terms = Terms(self._token, delay, MAX_WAIT, settings.getint("DOWNLOAD_MAXSIZE"))
         survey = Survey(seed, terms, partial(self._fetch, seed_url=seed))
         await survey.examine_site()
         if settings["RDAP_BOOTSTRAP_URL"]:
@@ -74,19 +76,20 @@ class SurveySpider(JobSpider):
             headers = {name.lower(): value for name, value in response.headers.to_tuple_list()}
             final = resolve(url, response.url) or url
             if isinstance(response, HtmlResponse):
-                return Answer(
-                    final, response.status, headers, response.body, response.text, document(response)
-                )
+                page, head = extraction_of(response, Plan()), Document(snapshot_of(response)).meta
+                return Answer(final, response.status, headers, response.body, response.text, page, head)
             return Answer(final, response.status, headers, response.body)
         except Exception as exception:
             raise self._explain(request, exception) from None
 
     def _explain(self, request: Request, exception: Exception) -> Unknown:
+        if isinstance(exception, TooLarge):
+            return Unknown(str(exception))
         fault = diagnose(exception, request)
         refusal = fault.reason and _REFUSALS.get(fault.reason, fault.reason)
         why = str(exception) if isinstance(exception, Postponed) else fault.error or refusal or ""
         if request.url == robots_url(request.url):
-            why, status = why.removeprefix("robots.txt could not be read: "), self._asked.get(_ROBOTS)
+            why, status = fault.detail if fault.at_robots else why, self._asked.get(_ROBOTS)
         elif request.url in self._asked:
             status = self._asked[request.url]
         else:

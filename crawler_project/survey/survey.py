@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from crawler_project.content.robots import RobotsTxt
+from crawler_project.content.robots import RobotsTxt, is_unreachable
+from crawler_project.program import PROGRAM
 from crawler_project.survey.answers import Answer, Fetch, NotAsked, Unknown
 from crawler_project.survey.size import SitemapSample
 from crawler_project.survey.technologies import technologies
-from crawler_project.urls.resolve import host_of, is_media, origin_of, resolve, robots_url, site_of
+from crawler_project.urls.parts import host_of, is_media, origin_of, robots_url, site_of
 
 #: A first crawl of a larger site gets this budget.
 _TRIAL_PAGES = 1000
@@ -94,13 +95,13 @@ class Survey:
         findings.technologies = technologies(answer)
         if (page := answer.successful().page) is None:
             raise Unknown("it is not an HTML page")
-        findings.needs_javascript = page.is_script_shell()
-        self._site_links = sum(site_of(link) == site_of(answer.url) for link in page.links)
+        findings.needs_javascript = page.is_script_shell
+        self._site_links = sum(site_of(link) == site_of(answer.url) for link in page.links.plain)
 
     async def _read_robots(self) -> RobotsTxt:
         findings = self.findings
         answer = await self._fetch(robots_url(findings.url))
-        if answer.status >= 500 or answer.status == 429:
+        if is_unreachable(answer.status):
             raise Unknown(f"HTTP {answer.status}", answer.status)
         robots = RobotsTxt(answer.body if answer.status < 300 else b"", self._terms.token)
         findings.robots = Permission(robots.allows(findings.url), robots.delay or None, answer.status)
@@ -109,7 +110,7 @@ class Survey:
 
     async def _read_sitemaps(self, robots: RobotsTxt) -> None:
         findings, site = self.findings, site_of(self.findings.url)
-        listed = list(dict.fromkeys(url for loc in robots.sitemaps if (url := resolve(findings.url, loc))))
+        listed = robots.sitemap_urls(findings.url)
         candidates = listed or [origin_of(findings.url) + "/sitemap.xml"]
         sample = SitemapSample(
             self._fetch,
@@ -155,4 +156,4 @@ class Survey:
             words += ["-a", f"max_pages={_TRIAL_PAGES}"]
         if findings.delay > self._terms.max_wait:
             words += ["-s", f"MAX_WAIT={findings.delay:g}"]
-        findings.suggested_command = shlex.join(["scrapy", "crawl", *words, "-o", "pages.csv"])
+        findings.suggested_command = shlex.join([PROGRAM, "crawl", *words, "-o", "pages.csv"])

@@ -17,7 +17,7 @@ def technologies(answer: Answer) -> list[str]:
 
 def _declared(answer: Answer) -> list[str]:
     claims = [answer.headers.get(name, "") for name in ("server", "x-powered-by", "x-generator")]
-    claims.append(answer.page.meta.get("generator", "") if answer.page else "")
+    claims.append(answer.meta.get("generator", ""))
     return [_VERSION_OR_REMARK.sub("", part.strip()) for claim in claims for part in claim.split(",")]
 
 

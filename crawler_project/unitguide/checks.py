@@ -20,14 +20,12 @@ class UnitChecks:
         self._store.set(f"empty guide {url}", code)
 
     def remarks(self, requested: tuple[str, ...]) -> Iterator[str]:
-        totals = self._store.execute(
-            "SELECT json_extract(data, '$.unit_code'), json_extract(data, '$.url'),"
-            " total(json_extract(data, '$.weight_percent')) FROM rows GROUP BY url"
-        ).fetchall()
-        empty = self._store.execute(
-            "SELECT json_extract(value, '$'), substr(name, 13) FROM job WHERE name LIKE 'empty guide %'"
-        ).fetchall()
-        found = {plain_code(code or "") for code, *_ in totals + empty}
+        totals = [
+            (rows[0].get("unit_code"), url, sum(row.get("weight_percent") or 0 for row in rows))
+            for url, rows in self._store.rows.by_page()
+        ]
+        empty = [(code, url) for url, code in self._store.facts("empty guide ").items()]
+        found = {plain_code(code or "") for code, *_ in [*totals, *empty]}
         # Three thirds are printed as 33.3 each.
         odd = [f"{code or url} ({total:g})" for code, url, total in totals if abs(total - 100) > 0.5]
         yield from _listed("Weights do not sum to 100", odd)

@@ -1,4 +1,4 @@
-"""URLs as a browser resolves them. Every function but `resolve` expects what `resolve` returns."""
+"""URLs as a browser resolves them."""
 
 import re
 from collections.abc import Iterable
@@ -7,14 +7,9 @@ from urllib.parse import quote
 
 from ada_url import join_url
 
+from crawler_project.urls.parts import folder_of
+
 _USERINFO = re.compile(r"^(\w+://)[^/?#]*@|^[^/?#\s]*:[^/?#\s]*@")
-_MEDIA = re.compile(
-    # A colon marks a wiki page about a file, such as /wiki/File:Map.png.
-    r"/[^/:]*\.(?:7z|aac|apk|avi|avif|bmp|bz2|deb|dmg|docx?|eot|epub|exe|flac|flv|gif|gz|heic|ico|iso|jar"
-    r"|jpe?g|m4[av]|mkv|mov|mp[34]|mpe?g|msi|od[pst]|og[gv]|otf|pdf|png|pptx?|psd|rar|rpm|svg|tar|tgz|tiff?"
-    r"|ttf|wav|web[mp]|whl|wm[av]|woff2?|xlsx?|xz|zip|zst)$",
-    re.IGNORECASE,
-)
 
 
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
@@ -65,47 +60,3 @@ def _encode_query(href: str, encoding: str) -> str:
 def without_credentials(url: str) -> str:
     """This one also takes a URL as typed, with no scheme."""
     return _USERINFO.sub(r"\1", url) if "@" in url else url
-
-
-def origin_of(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
-
-
-def site_of(url: str) -> str:
-    """Host and port, less `www.`: the unit of pace, scope and budgets. Empty for a local file."""
-    parts = url.split("/", 3)
-    return parts[2].removeprefix("www.") if len(parts) > 2 and not parts[1] else ""
-
-
-def host_of(url: str) -> str:
-    host = url.split("/", 3)[2]
-    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
-
-
-def path_of(url: str) -> str:
-    return "/" + "".join(url.partition("?")[0].split("/", 3)[3:])
-
-
-def folder_of(url: str) -> str:
-    return url.partition("?")[0].rpartition("/")[0] + "/"
-
-
-def robots_url(url: str) -> str:
-    return origin_of(url) + "/robots.txt"
-
-
-def is_local(url: str) -> bool:
-    return url.startswith("file:")
-
-
-def is_media(url: str) -> bool:
-    """Does the name promise a file that is no page? Names such as /wiki/Node.js promise nothing."""
-    return "?" not in url and _MEDIA.match(url, url.rfind("/")) is not None
-
-
-def referer_header(referrer: str, url: str) -> str | None:
-    """The Referer header under the policy strict-origin-when-cross-origin."""
-    origin = origin_of(referrer) + "/"
-    if url.startswith(origin):
-        return referrer
-    return None if referrer.startswith("https:") and url.startswith("http:") else origin

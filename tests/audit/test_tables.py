@@ -49,7 +49,7 @@ def test_skipped_urls_name_their_reason_and_referrer(audit):
 
 
 def test_redirects_that_were_left_in_a_circle_are_broken(tmp_path):
-    with closing(Store.open(tmp_path, write=True)) as store:
+    with closing(Store.open(tmp_path, "write")) as store:
         for url_id, target in ((1, 2), (2, 1)):
             store.execute(
                 "INSERT INTO urls (id, key, url, site, kind, depth, priority, hops, state, target)"

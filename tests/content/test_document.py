@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.content.document import Document
 from crawler_project.content.nesting import nests_too_deeply
+from tests.pages import URL, document
 
-URL = "http://site.test/a/"
 TAGS = [
     "<p>",
     "</p>",
@@ -34,21 +33,21 @@ TAGS = [
     ],
 )
 def test_text_has_one_line_per_block(source, text):
-    assert Document(source, URL).text == text
+    assert document(source).text == text
 
 
 def test_the_title_is_not_that_of_a_picture():
-    assert Document("<body><svg><title>Icon</title></svg><title>Page</title>", URL).title == "Page"
+    assert document("<body><svg><title>Icon</title></svg><title>Page</title>").title == "Page"
 
 
 def test_the_first_base_counts_wherever_it_stands():
-    assert Document("<a href=x></a><base href=/b/><base href=/c/>", URL).links == ["http://site.test/b/x"]
+    assert document("<a href=x></a><base href=/b/><base href=/c/>").links().plain == ["http://site.test/b/x"]
 
 
 def test_links_are_found_thousands_of_levels_down():
     source = "<div>" * 9000 + "<a href=deep>x</a>"
     assert not nests_too_deeply(source.encode())
-    assert Document(source, URL).links == [URL + "deep"]
+    assert document(source).links().plain == [URL + "deep"]
 
 
 @pytest.mark.parametrize(
@@ -62,12 +61,12 @@ def test_only_real_nesting_is_too_deep(source, too_deep):
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])))
 def test_escaped_text_comes_back(text):
-    assert Document(f"<p>{html.escape(text)}", URL).text == " ".join(text.split())
+    assert document(f"<p>{html.escape(text)}").text == " ".join(text.split())
 
 
 @given(st.lists(st.sampled_from(TAGS), max_size=30).map("".join))
 def test_tag_soup_gives_tidy_lines_and_leaves_the_tree_as_it_was(source):
-    page = Document(source, URL)
+    page = document(source)
     before = page.tree.html
     assert all(line and line == line.strip() for line in page.text.splitlines())
     assert page.tree.html == before

@@ -7,7 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawler_project.content.sitemaps import DamagedSitemap, Entry, NotASitemap, SitemapTooLarge, read_sitemap
+from crawler_project.content.sitemaps import (
+    DamagedSitemap,
+    NotASitemap,
+    SitemapEntry,
+    SitemapTooLarge,
+    read_sitemap,
+)
 
 A, B = "http://site.test/a", "http://site.test/b"
 LIMIT = 1_000_000
@@ -57,7 +63,7 @@ def locs_before_the_damage(body):
     ],
 )
 def test_every_format_gives_its_page_and_nothing_else(text):
-    assert list(read_sitemap(text.encode(), LIMIT)) == [Entry(A, None, False)]
+    assert list(read_sitemap(text.encode(), LIMIT)) == [SitemapEntry(A, None, False)]
 
 
 @pytest.mark.parametrize("text", [urlset(A + "é"), A + "é"])
@@ -72,7 +78,7 @@ def test_packing_makes_no_difference(text, encoding, layers):
 
 def test_an_index_lists_sitemaps():
     body = f"<sitemapindex><sitemap><loc>{A}</loc><lastmod>2024-01-02</lastmod></sitemap></sitemapindex>"
-    assert list(read_sitemap(body.encode(), LIMIT)) == [Entry(A, date(2024, 1, 2), True)]
+    assert [entry[:3] for entry in read_sitemap(body.encode(), LIMIT)] == [(A, date(2024, 1, 2), True)]
 
 
 @pytest.mark.parametrize("body", [urlset().encode(), b"<urlset/>", b"<urlset xmlns='http://x/' />"])
@@ -110,7 +116,7 @@ def test_urls_are_unescaped_exactly_once(written, meant):
 )
 def test_lastmod_is_the_last_day_it_could_mean(text, expected):
     body = f"<urlset><url><lastmod>{text}</lastmod><loc>{A}</loc></url></urlset>"
-    assert list(read_sitemap(body.encode(), LIMIT)) == [Entry(A, expected, False)]
+    assert [entry[:3] for entry in read_sitemap(body.encode(), LIMIT)] == [(A, expected, False)]
 
 
 @pytest.mark.parametrize("bad", [b"", b"/x</lo>", b"/<b>x</b>", b"/\xff", b"/&secret;", b"/&#99999999999;"])

@@ -32,7 +32,7 @@ def test_a_job_without_text_says_so_and_leaves_the_file_alone(scrapy, practice):
 
 
 def test_late_rows_count_once_the_job_has_finished(tmp_path):
-    with closing(Store.open(tmp_path, write=True)) as store:
+    with closing(Store.open(tmp_path, "write")) as store:
         store.execute("""INSERT INTO rows (late, data) VALUES (0, '{"text":"a"}'), (1, '{"text":["b"]}')""")
         assert [row[0] for row in word_counts(store)] == ["a"]
         store.set("progress", "finished")

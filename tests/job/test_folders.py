@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -5,17 +6,28 @@ from pathlib import Path
 
 import pytest
 
-from tests.server import page
+from tests.server import Reply, page
 
 JOB = {"JOBDIR": "job"}
 
 
 def test_a_finished_job_starts_over_and_ten_are_kept(scrapy, serve):
     site = serve({"/": page()})
-    for _ in range(12):
-        result = scrapy.crawl("linkspider", seed=site.url)
-    assert len(result.rows) == 12
+    scrapy.crawl("linkspider", seed=site.url)
+    for number in range(2, 12):
+        shutil.copytree(scrapy.job, str(scrapy.job).removesuffix("1") + str(number))
+    scrapy.crawl("linkspider", seed=site.url)
+    assert site.pages == ["/", "/"]
     assert len(list(scrapy.folder.glob(".scrapy/jobs/linkspider-*"))) == 10
+
+
+@pytest.mark.parametrize("settings", [{}, JOB])
+def test_a_command_that_is_refused_leaves_the_job_as_it_was(scrapy, serve, settings):
+    site = serve({"/": page("/a"), "/a": Reply(status=503, headers={"Retry-After": "999"})})
+    arguments = {"seed": site.url, "out": "out.json", "settings": settings}
+    scrapy.crawl("linkspider", **arguments)
+    assert scrapy.crawl("linkspider", fresh=1, **arguments).status == 2
+    assert scrapy.query("SELECT count(*) FROM rows") == [(1,)]
 
 
 def test_a_second_process_on_the_job_is_refused(scrapy, serve):

@@ -83,7 +83,7 @@ def test_server_errors_are_retried_and_client_errors_are_not(scrapy, serve):
     site = serve({"/": page("/500", "/404", "/flaky"), "/500": Reply(status=500)})
     site.routes["/flaky"] = in_turn(Reply(status=502), page())
     result = scrapy.crawl("linkspider", seed=site.url)
-    assert [site.paths.count(path) for path in ("/500", "/404", "/flaky")] == [3, 1, 2]
+    assert [site.paths.count(path) for path in ("/500", "/404", "/flaky")] == [4, 1, 2]
     assert [result.row(path)["status"] for path in ("/500", "/404", "/flaky")] == [500, 404, 200]
     assert result.status == 0
 

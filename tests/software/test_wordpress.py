@@ -26,3 +26,19 @@ def test_a_crawl_of_the_admin_area_changes_nothing(scrapy, wordpress, start):
     result = scrapy.crawl("linkspider", seed=seed, scope="folder", max_pages=100, **wordpress.login)
     assert (result.status, len(result.rows)) == (0, 100)
     assert wordpress.sql(STATE) == before
+
+
+def test_a_recrawl_finds_exactly_the_posts_that_were_edited_or_deleted(scrapy, wordpress):
+    arguments = {"seed": wordpress.url + "/wp-sitemap.xml", "allow": r"/post-1\d\d/"}
+    scrapy.crawl("sitemapspider", **arguments, out=None)
+    wordpress.sql(
+        "update wp_posts set post_content = replace(post_content, 'Price:', 'Now only')"
+        " where post_name in ('post-110', 'post-133', 'post-199');"
+        "update wp_posts set post_status = 'trash' where post_name = 'post-198'"
+    )
+    scrapy.crawl("sitemapspider", **arguments, out=None)
+    rows = scrapy.wait(scrapy.start("report", "--table", "changes", "-O", "c.csv"), "c.csv").rows
+    assert {row["url"].removeprefix(wordpress.url): row["change"] for row in rows} == {
+        **dict.fromkeys(["/post-110/", "/post-133/", "/post-199/"], "changed"),
+        "/post-198/": "gone",
+    }

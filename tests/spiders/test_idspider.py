@@ -87,3 +87,8 @@ def test_the_same_file_for_every_id_ends_the_count_even_after_a_404(scrapy, serv
 def test_pages_that_differ_only_in_a_picture_or_a_session_like_id_are_all_kept(scrapy, serve):
     site = serve(lambda hit: f"<img src='{hit.path}.png'>")
     assert len(crawl(scrapy, site, "/?sid=ab{id:06d}", stop=70).rows) == 70
+
+
+def test_with_stop_a_gap_does_not_end_the_count(scrapy, serve):
+    site = serve({f"/{n}": page(title="x" * n) for n in (1, 2, 20)})
+    assert scrapy.crawl("idspider", template=site.url + "/{id}", stop=30).paths == ["/1", "/2", "/20"]

@@ -181,3 +181,48 @@ def test_more_sites_than_the_scheduler_holds_are_all_crawled(scrapy, serve):
     source = "from crawler_project.job import scheduler\nscheduler._SITES_IN_LINE = 3\n" + SUBCLASS % ""
     seeds = " ".join(f"http://site{n * 7 % 20}.test/" for n in range(20))
     assert len(scrapy.crawl(scrapy.write("own.py", source), seeds=seeds, proxy=proxy.url).rows) == 20
+
+
+OWN = """from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import Rule
+from crawler_project.spiders import linkspider
+class Own(linkspider.LinkSpider):
+    name = "own"
+"""
+TWO_PAGES = {"/": page("/a", "/gone", title="Home"), "/a": page(title="A")}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "def parse_page(self, response): yield from super().parse_page(response)",
+        "rules = [Rule(LinkExtractor(), 'parse_page', follow=True)]",
+    ],
+)
+def test_a_subclass_keeps_failures_referrers_titles_and_fields(scrapy, serve, body):
+    site, own = serve(TWO_PAGES), scrapy.write("own.py", f"{OWN}    {body}")
+    result = scrapy.crawl(own, seed=site.url, columns="url,status,referrer", **{"field.name": "title"})
+    assert [list(row.values())[1:] for row in result.rows] == [
+        [200, "", "Home"],
+        [200, site.url + "/", "A"],
+        [404, site.url + "/", ""],
+    ]
+    assert scrapy.query("SELECT title FROM urls WHERE state = 'done'") == [("Home",), ("A",)]
+
+
+def test_a_subclasss_allowed_domains_are_its_scope(scrapy, serve):
+    proxy = serve(lambda hit: page("http://a.two.test/", "http://three.test/", title=hit.path))
+    own = scrapy.write("own.py", f"{OWN}    allowed_domains = ['one.test', 'two.test']")
+    result = scrapy.crawl(own, seed="http://one.test/", proxy=proxy.url)
+    assert [row["url"] for row in result.rows] == ["http://one.test/", "http://a.two.test/"]
+
+
+def test_a_nofollow_link_that_is_followed_is_still_nofollow_in_the_graph(scrapy, serve):
+    site = serve({"/": "<a href=/a rel=NoFollow>a</a>", "/a": page()})
+    assert scrapy.crawl("linkspider", seed=site.url, nofollow="ignore").paths == ["/", "/a"]
+    assert scrapy.query("SELECT nofollow FROM edges") == [(1,)]
+
+
+def test_a_row_that_json_cannot_hold_as_it_is_is_kept(scrapy, serve):
+    own = scrapy.write("own.py", OWN + "    def parse_page(self, _): yield {'n': [2**64], 't': 'a\\ud800'}")
+    assert scrapy.crawl(own, seed=serve({"/": page()}).url).rows == [{"n": [str(2**64)], "t": "a\ufffd"}]

@@ -1,5 +1,5 @@
 from crawler_project.spread.batches import MAX_BYTES, MAX_SITES, Seed, free_groups, next_batch
-from crawler_project.urls.resolve import site_of
+from crawler_project.urls.parts import site_of
 
 
 def seeds(*hosts):

@@ -3,13 +3,13 @@ import sys
 
 import pytest
 
-from crawler_project.content.document import Document
 from crawler_project.survey.answers import Answer
 from crawler_project.survey.technologies import technologies
+from tests.pages import document
 
 HTML = '<meta name="generator" content="WordPress 6.4"><script src="/js/jquery-3.7.1.min.js"></script>'
 HEADERS = {"server": "nginx/1.22 (Debian)", "x-powered-by": "PHP/8.2"}
-ANSWER = Answer("http://a/", 200, HEADERS, b"", HTML, Document(HTML, "http://a/"))
+ANSWER = Answer("http://a/", 200, HEADERS, b"", HTML, meta=document(HTML).meta)
 
 
 def test_without_wappalyzer_the_site_s_own_claims_are_named(monkeypatch):

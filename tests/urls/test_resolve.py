@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.urls.resolve import is_media, referer_header, resolve, resolve_all, site_of
+from crawler_project.urls.parts import is_media, referer_header, site_of
+from crawler_project.urls.resolve import resolve, resolve_all
 
 BASE = "http://site.test/a/b.html?x=1"
 HREFS = st.lists(st.sampled_from([*"ab/?.\\:@% é", "..", "//", "http:", "https://", "\n"]), max_size=6).map(

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.urls.traps import is_trap, page_key
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.traps import is_trap
 
 SITE = "http://site.test"
 

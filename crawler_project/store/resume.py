@@ -1,14 +1,15 @@
 """What becomes of a job's queue between one run and the next."""
 
-from crawler_project.job.sites import Site
+from crawler_project.store.database import Database
 from crawler_project.store.limits import Limits
 from crawler_project.store.states import Reason
-from crawler_project.store.store import Store
 
 _UNSTORED = """data = '{"request":null}'"""
+#: The state of a URL that is to be fetched again.
+WAITING_AGAIN = f"iif({_UNSTORED}, 'held', 'queued')"
 
 
-def was_cut_short(store: Store, limits: Limits) -> bool:
+def was_cut_short(store: Database, limits: Limits) -> bool:
     """Would `limits` let a finished job go further than it did?"""
     old = Limits.from_stored(store.get("limits"))
 
@@ -21,12 +22,12 @@ def was_cut_short(store: Store, limits: Limits) -> bool:
     )
 
 
-def reopen(store: Store, limits: Limits) -> None:
+def reopen(store: Database, limits: Limits) -> None:
     """Queue again whatever was under way, failed for a passing reason, or is within the limits now."""
     store.execute("DELETE FROM rows WHERE late AND (SELECT passing FROM urls WHERE id = rows.url)")
     store.execute(
-        f"UPDATE urls SET state = iif({_UNSTORED}, 'held', 'queued'),"
-        " reason = NULL, status = NULL, error = NULL"
+        f"UPDATE urls SET state = {WAITING_AGAIN},"
+        " reason = NULL, status = NULL, error = NULL, fault = NULL, detail = NULL"
         " WHERE state = 'active' OR passing OR reason = 'budget' OR (reason = 'depth' AND depth <= ?)",
         (limits.depth,),
     )
@@ -38,7 +39,7 @@ def reopen(store: Store, limits: Limits) -> None:
     _replay_forms(store)
     # A request that waited in memory is gone. Fetch the page or redirect that made it, to make it again.
     while store.execute(
-        f"UPDATE urls SET state = iif({_UNSTORED}, 'held', 'queued'), replay = 1"
+        f"UPDATE urls SET state = {WAITING_AGAIN}, replay = 1"
         " WHERE state IN ('done', 'failed', 'redirected')"
         " AND (id IN (SELECT referrer FROM urls WHERE state = 'held')"
         " OR target IN (SELECT id FROM urls WHERE state = 'held'))"
@@ -46,7 +47,7 @@ def reopen(store: Store, limits: Limits) -> None:
         pass
 
 
-def _replay_forms(store: Store) -> None:
+def _replay_forms(store: Database) -> None:
     """A form that was submitted on the way to what still waits may have been a login: submit it again."""
     forms = {
         url_id
@@ -66,18 +67,15 @@ def _replay_forms(store: Store) -> None:
                     store.execute("UPDATE urls SET state = 'held', replay = 1 WHERE id = ?", (before,))
 
 
-def still_waits(store: Store, site: Site) -> bool:
-    """Is there work left for a parked site? A link to a site that wants no requests is not worth a run."""
-    queued = "site = ? AND state = 'queued'"
-    if site.is_busy:
-        store.execute(
-            f"UPDATE urls SET state = 'skipped', reason = ? WHERE {queued} AND kind = 'check'",
-            (Reason.NOT_CHECKED, site.name),
-        )
-    return bool(site.held or store.value(f"SELECT 1 FROM urls WHERE {queued}", (site.name,)))
+def skip_checks(store: Database, site: str) -> None:
+    store.execute(
+        "UPDATE urls SET state = 'skipped', reason = ?"
+        " WHERE site = ? AND state = 'queued' AND kind = 'check'",
+        (Reason.NOT_CHECKED, site),
+    )
 
 
-def write_off(store: Store, limits: Limits, *, resumed: bool) -> None:
+def write_off(store: Database, limits: Limits, *, resumed: bool) -> None:
     """Name the reason for whatever still waits when a crawl has finished."""
     if not (limits.has_budget or resumed):
         return
@@ -88,5 +86,6 @@ def write_off(store: Store, limits: Limits, *, resumed: bool) -> None:
             "UPDATE urls SET state = 'skipped', reason = 'budget' WHERE state IN ('queued', 'held')"
         )
     store.execute(
-        "UPDATE urls SET state = 'failed', error = 'on resume, no page led to it' WHERE state = 'held'"
+        "UPDATE urls SET state = 'failed', fault = 'other', error = ?1, detail = ?1 WHERE state = 'held'",
+        ("on resume, no page led to it",),
     )

@@ -1,0 +1,50 @@
+"""The arguments that say which rows a page gives. `scrapy extract` takes them too."""
+
+import difflib
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from crawler_project.arguments import values
+from crawler_project.arguments.declared import Arguments, Regex, Selector
+from crawler_project.content.columns import COLUMNS, DEFAULT_COLUMNS
+from crawler_project.content.extraction import Plan
+
+
+def _columns(value: str | list[str] | tuple[str, ...]) -> tuple[str, ...]:
+    names = re.split(r"[\s,;]+", (value if isinstance(value, str) else " ".join(value)).lower())
+    columns = [
+        column for name in names if name for column in (DEFAULT_COLUMNS if name == "default" else [name])
+    ]
+    for name in columns:
+        if name not in COLUMNS:
+            close = difflib.get_close_matches(name, COLUMNS, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(COLUMNS)}"
+            raise ValueError(f"there is no column {name}. {hint}")
+    return tuple(dict.fromkeys(columns))
+
+
+class RowArguments(Arguments):
+    columns: Annotated[tuple[str, ...], BeforeValidator(_columns)] = Field(
+        (), description="The columns, separated by commas. default stands for the usual ten"
+    )
+    field: dict[Annotated[str, AfterValidator(values.column)], Selector] = Field(
+        {}, description="A column of your own, by CSS or XPath"
+    )
+    each: Selector | None = Field(None, description="One row for each match, with the fields relative to it")
+    only: Regex = Field(
+        None, description="Rows only from URLs in which this is found. Others are still followed"
+    )
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        if self.each and not self.field:
+            raise ValueError("each: it needs at least one column, as in -a field.title=a")
+        if twice := self.field.keys() & set(self.columns):
+            raise ValueError(f"field.{min(twice)}: columns has that name too")
+        return self
+
+    def plan(self) -> Plan:
+        columns = self.columns or (("url",) if self.field else DEFAULT_COLUMNS)
+        return Plan(columns, tuple(self.field.items()), self.each, self.only)

@@ -1,0 +1,67 @@
+"""A page as it was fetched, in the form in which a job keeps it."""
+
+import sys
+from dataclasses import dataclass
+
+from w3lib.encoding import html_to_unicode
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+#: What it takes to read a page again and to ask whether it has changed. None of them holds a secret.
+KEPT_HEADERS = (
+    "Content-Language",
+    "Content-Type",
+    "ETag",
+    "Last-Modified",
+    "Link",
+    "Refresh",
+    "X-Robots-Tag",
+)
+
+
+def unpack(packed: bytes) -> bytes:
+    return zstd.decompress(packed)
+
+
+def zstd_decompressor() -> "zstd.ZstdDecompressor":
+    return zstd.ZstdDecompressor()
+
+
+def pack(body: bytes) -> bytes:
+    return zstd.compress(body, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    url: str
+    status: int
+    headers: dict[str, list[str]]
+    encoding: str
+    #: UTC, ISO 8601.
+    fetched_at: str
+    response_ms: int
+    #: The body, compressed.
+    packed: bytes
+    #: What a sitemap said of the page.
+    lastmod: str | None = None
+
+    @property
+    def body(self) -> bytes:
+        return unpack(self.packed)
+
+    @property
+    def text(self) -> str:
+        return html_to_unicode(f"charset={self.encoding}", self.body)[1]
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("Content-Type", ["text/html"])[-1]
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """The request headers that ask for the page only if it has changed (RFC 9110 13.1)."""
+        names = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+        return {condition: self.headers[name][0] for name, condition in names.items() if name in self.headers}

@@ -1,0 +1,84 @@
+"""Comparing a run with the one before: which pages are new, changed and gone."""
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from crawler_project.content.changes import difference
+from crawler_project.content.snapshot import Snapshot
+from crawler_project.job import meta
+from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
+from crawler_project.job.visit import Visit
+from crawler_project.store.states import Change, Kind, Reason, State
+from crawler_project.store.store import Store
+from crawler_project.store.urls import Known
+from crawler_project.urls.parts import site_of
+
+#: A page that is skipped for one of these may be as it was, and may still link to others.
+_NOT_REACHED = (None, Reason.BUDGET, Reason.DEPTH, Reason.ROBOTS, Reason.TOO_LARGE, Reason.NOFOLLOW)
+
+
+def compare(job: Job, visit: Visit, page: Snapshot) -> tuple[Change, str]:
+    before = job.baseline.snapshots.get(visit.key) if job.baseline else None
+    if before is None:
+        return Change.NEW, ""
+    detail = difference(before, page, job.plan)
+    return Change.CHANGED if detail else Change.SAME, detail
+
+
+class ChangeRecorder(JobPart):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._snapshots = job.store.snapshots
+        job.add(self)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Job.of(crawler))
+
+    def settled(self, visit: Visit) -> None:
+        if self._job.baseline and visit.request and visit.kind is Kind.PAGE and visit.state is State.DONE:
+            change, detail = visit.request.meta.get(meta.CHANGE, (None, ""))
+            if change:
+                title = visit.outcome.page.title if visit.outcome.page else ""
+                self._snapshots.note_change(
+                    visit.key, visit.url, change, title if change is Change.NEW else detail
+                )
+
+    def ending(self, finished: bool) -> None:
+        if finished and self._job.baseline:
+            self._account_for_the_rest(self._job.baseline)
+
+    def _account_for_the_rest(self, baseline: Store) -> None:
+        """An earlier page that this run lacks is either gone, or was not reached and is kept as it was."""
+        job, store = self._job, self._job.store
+        partly_read = store.tallies.sites_over_budget()
+        for key, url in baseline.snapshots.keys():  # noqa: SIM118
+            known = store.urls.known(key)
+            if (
+                known
+                and known.state != State.DONE
+                and known.reason in _NOT_REACHED
+                and not self._why_gone(known)
+            ):
+                partly_read.add(site_of(url))
+        is_whole = job.spider.finds_every_page and not store.tallies.has_unread_sitemap()
+        for key, url in baseline.snapshots.keys():  # noqa: SIM118
+            if self._snapshots.has(key):
+                continue
+            if known := store.urls.known(key):
+                why = self._why_gone(known)
+            else:
+                why = "nothing leads to it any more" if is_whole and site_of(url) not in partly_read else ""
+            if why:
+                self._snapshots.note_change(key, url, Change.GONE, why)
+            elif kept := baseline.snapshots.get(key):
+                self._snapshots.add(key, kept)
+
+    def _why_gone(self, known: Known) -> str:
+        if known.status in (404, 410):
+            return f"HTTP {known.status}"
+        if known.state == State.REDIRECTED:
+            return f"redirects to {self._job.store.urls.redirect_chain(known.id)[-1]}"
+        return 'the site says "not found"' if known.reason == Reason.MISSING else ""

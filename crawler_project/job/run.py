@@ -1,0 +1,40 @@
+"""Running one crawl to its end, in this process."""
+
+import gc
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import Crawler, CrawlerProcessBase
+
+from crawler_project.job.job import Job
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlResult:
+    spider: Spider | None
+    #: Why the crawl failed or is unfinished.
+    problems: list[str]
+    succeeded: bool
+
+
+def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]) -> CrawlResult:
+    """Raises the Refusal of a crawl that does not start."""
+    # Add-ons have no base list, so a spider's own would push the job out.
+    addons = process.settings.getdict("ADDONS") | crawler.settings.getdict("ADDONS")
+    crawler.settings.set("ADDONS", addons, "cmdline")
+    task: Any = process.crawl(crawler, **arguments)
+    # Start-up leaves a few hundred thousand objects that the collector need not visit again.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+    process.start()
+    job = crawler.get_addon(Job)
+    if job:
+        job.close()
+    if task.done() and not task.cancelled() and (error := task.exception()):
+        raise error
+    if job is None:
+        return CrawlResult(crawler.spider, [], succeeded=False)
+    has_failed = crawler.stats.get_value("finish_reason_error", not job.verdict.finished)
+    return CrawlResult(crawler.spider, job.verdict.problems, not (job.verdict.problems or has_failed))

@@ -1,0 +1,94 @@
+"""The gist of an answer: enough to tell whether two URLs got the same one."""
+
+import re
+from functools import cached_property
+from typing import Self
+
+from crawler_project.content.extraction import Extraction
+from crawler_project.job.visit import Visit
+from crawler_project.store.states import Kind, Reason
+
+_GATE_TEXT = re.compile(
+    r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment|access denied|unusual traffic"
+    r"|too many requests|been blocked|maintenance|temporarily unavailable|be (?:right )?back"
+    r"|session (?:has )?expired|(?:please|must) (?:log|sign) ?in|wartung|mantenimiento",
+    re.IGNORECASE,
+)
+_GATE_URL = re.compile(
+    r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth|captcha|challenge|maintenance)(?![a-z])",
+    re.IGNORECASE,
+)
+#: A page with more text is about its subject, and no notice.
+_LONGEST_NOTICE = 1500
+_DIGITS = re.compile(r"\d+")
+_LEAST_LIKENESS = 0.85
+
+
+class Gist:
+    def __init__(
+        self,
+        url: str,
+        status: int,
+        target: str | None = None,
+        page: Extraction | None = None,
+        title: str = "",
+    ) -> None:
+        self.url, self.status = url, status
+        #: Where it redirects to, less the query, which often names the page to come back to.
+        self.place = target.partition("?")[0] if target else None
+        self.is_redirect = target is not None
+        self.is_page = status < 300 and not target
+        self.asks_password = bool(page and page.asks_password)
+        self._target = target or ""
+        self._title = _DIGITS.sub("", page.title if page else title)
+        self._text = page.text if page else None
+        self._was_redirected = False
+
+    @classmethod
+    def of(cls, visit: Visit, target: str | None) -> Self | None:
+        """None if the outcome says nothing either way, as a failure that may pass does."""
+        outcome = visit.outcome
+        if not outcome.status or outcome.transient or outcome.reason in (Reason.MISSING, Reason.TOO_LARGE):
+            return None
+        if outcome.status < 300 and not (target or (outcome.page and visit.kind is Kind.PAGE)):
+            return None
+        gist = cls(visit.url, outcome.status, target, outcome.page)
+        if visit.hops and not target:
+            gist.place, gist._was_redirected = visit.url.partition("?")[0], True
+        return gist
+
+    def is_like(self, other: "Gist") -> bool:
+        if self.is_redirect or other.is_redirect:
+            return self.place == other.place
+        if not (self.is_page and other.is_page):
+            return self.status == other.status
+        if self._title != other._title or self._text is None or other._text is None:
+            return self._title == other._title
+        return len(self._words & other._words) >= _LEAST_LIKENESS * len(self._words | other._words)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """Not those that may be a reference number, a time or the URL that was asked for."""
+        return {word for word in (self._text or "").split() if word.strip(".,:;!?()'\"").isalpha()}
+
+    @cached_property
+    def is_suspect(self) -> bool:
+        """Does it look like a wall even on its own?"""
+        if self.is_redirect:
+            return bool(_GATE_URL.search(self._target) and not _GATE_URL.search(self.url))
+        if not self.is_page:
+            return self.status in (401, 403, 407, 451)
+        if _GATE_URL.search(self.url) and not self._was_redirected:
+            return False
+        text = self._text or ""
+        return self.asks_password or (
+            len(text) < _LONGEST_NOTICE and bool(_GATE_TEXT.search(f"{self._title} {text}"))
+        )
+
+    @property
+    def in_words(self) -> str:
+        if self.is_redirect or self._was_redirected:
+            return f"a redirect to {self.place}"
+        if not self.is_page:
+            return f"HTTP {self.status}"
+        return "a login form" if self.asks_password else f"one and the same page (“{self._title[:60]}”)"

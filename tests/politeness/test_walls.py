@@ -1,0 +1,116 @@
+"""A site that starts to answer everything alike must not pass for crawled."""
+
+import itertools
+import signal
+
+import pytest
+
+from tests.server import Reply, page, redirect
+
+WORDS = ["wren", "heron", "swift", "plover", "rook", "tern", "snipe", "crake"]
+NAMES = [" ".join(words) for words in itertools.permutations(WORDS, 2)][:40]
+PAGES = {f"/p{n}": page(title=name, text=f"All about {name}") for n, name in enumerate(NAMES)}
+SITE = {"/": page(*PAGES, title="Home")} | PAGES
+LOGIN = (
+    "<title>Sign in</title><form method=post action=/in><input name=user><input type=password name=pw></form>"
+)
+WALLS = {
+    "403": lambda hit: Reply("No", 403),
+    "captcha": lambda hit: page(
+        "/privacy", title="One moment", text=f"Are you human? Ref {id(hit):x} {hit.path}"
+    ),
+    "notice": lambda hit: page(title="Sorry", text="Nous revenons vite"),
+    "form": lambda hit: LOGIN,
+    "redirect": lambda hit: LOGIN if hit.path == "/login" else redirect("/login"),
+    "next": lambda hit: LOGIN if hit.path.startswith("/login") else redirect(f"/login?next={hit.path}"),
+}
+
+
+def walled_site(serve, wall, after=10, routes=SITE):
+    def route(hit):
+        is_up = site.is_open or len(site.pages) <= after or hit.path == "/robots.txt"
+        return routes.get(hit.path) if is_up else WALLS[wall](hit)
+
+    site = serve(route)
+    site.is_open = False
+    return site
+
+
+@pytest.mark.parametrize(("wall", "width"), [*((wall, 1) for wall in WALLS), ("captcha", 8), ("next", 8)])
+def test_a_wall_gives_no_rows_and_the_same_command_completes_the_job(scrapy, serve, wall, width):
+    site = walled_site(serve, wall)
+    arguments = {"seed": site.url, "settings": {"CONCURRENT_REQUESTS_PER_DOMAIN": width}, "deny": "privacy"}
+    result = scrapy.crawl("linkspider", **arguments)
+    assert result.status == 1
+    assert "even for pages that were good" in result.stderr
+    assert len(result.rows) == 10
+    assert {row["title"] for row in result.rows} <= {"Home", *NAMES}
+    assert len(site.pages) <= 22 + 3 * (width - 1)
+    site.is_open = True
+    result = scrapy.crawl("linkspider", **arguments)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert sorted(row["title"] for row in result.rows) == sorted(["Home", *NAMES])
+
+
+@pytest.mark.parametrize("wall", ["403", "captcha", "redirect"])
+def test_a_wall_is_noticed_in_a_chain_where_no_other_page_waits(scrapy, serve, wall):
+    chain = {f"/p{n}": page(f"/p{n + 1}", title=name) for n, name in enumerate(NAMES)}
+    site = walled_site(serve, wall, after=3, routes=chain)
+    result = scrapy.crawl("linkspider", seed=site.url + "/p0", deny="privacy")
+    assert (result.status, result.paths) == (1, ["/p0", "/p1", "/p2"])
+
+
+def test_an_honest_run_of_refusals_has_its_rows(scrapy, serve):
+    site = serve(SITE | {f"/p{n}": Reply(status=403) for n in range(5, 35)})
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert len(site.pages) == len(SITE) + 2
+
+
+def test_a_kill_before_the_wall_is_known_leaves_no_row_of_it(scrapy, serve):
+    site = walled_site(serve, "403", after=3)
+    words = scrapy.crawl_words("linkspider", seed=site.url, delay=0.3)
+    process = scrapy.start(*words)
+    site.wait_for_hits(7)
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    site.is_open = True
+    assert [row["status"] for row in scrapy.crawl("linkspider", seed=site.url).rows] == [200] * len(SITE)
+
+
+def test_a_session_that_expires_is_renewed(scrapy, serve):
+    left = {}
+
+    def route(hit):
+        session = hit.headers.get("Cookie", "")
+        if hit.path == "/in":
+            left[f"s={len(left)}"] = 15
+            return redirect("/", **{"Set-Cookie": f"s={len(left) - 1}"})
+        if hit.path == "/login" or not left.get(session):
+            return WALLS["redirect"](hit)
+        left[session] -= 1
+        return SITE.get(hit.path)
+
+    site = serve(route)
+    result = scrapy.crawl("linkspider", seed=site.url, login=site.url + "/login", **{"form.pw": "sesame"})
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert len(left) > 2
+
+
+def test_cookies_that_only_lead_to_the_login_form_are_no_success(scrapy, serve):
+    result = scrapy.crawl("linkspider", seed=serve(WALLS["redirect"]).url, **{"header.Cookie": "s=old"})
+    assert (result.status, result.rows) == (1, [])
+
+
+@pytest.mark.parametrize("after", [0, 1])
+def test_a_maintenance_notice_does_not_replace_a_mirrors_pages(scrapy, serve, after):
+    site = serve(SITE)
+    scrapy.crawl("mirror", seed=site.url, keep_pages=0, out=None)
+    saved = {path: path.read_bytes() for path in scrapy.folder.glob("mirror/*/*.html")}
+    notice, first = page(title="Down", text="Down for maintenance"), len(site.pages)
+    site.routes = lambda hit: SITE.get(hit.path) if len(site.pages) - first <= after else notice
+    assert scrapy.crawl("mirror", seed=site.url, keep_pages=0, out=None).status == 1
+    assert {path: path.read_bytes() for path in scrapy.folder.glob("mirror/*/*.html")} == saved
+    site.routes = {"/": SITE["/"]}  # Pages that now fail keep their files, so nothing hides a saved notice.
+    scrapy.crawl("mirror", seed=site.url, keep_pages=0, out=None, max_pages=10)
+    assert {path: path.read_bytes() for path in scrapy.folder.glob("mirror/*/*.html")} == saved

@@ -20,6 +20,9 @@ _UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
 
 def page_key(url: str) -> str:
     """What the duplicate check compares. It is never requested."""
+    if "#" in url:
+        page, _, route = url.partition("#")
+        return f"{page_key(page)}#{route}"
     if "%" in url:
         url = _ESCAPE.sub(_plain_escape, url)
     address, _, query = url.partition("?")

@@ -10,6 +10,7 @@ from ada_url import join_url
 from crawler_project.urls.parts import folder_of
 
 _USERINFO = re.compile(r"^(\w+://)[^/?#]*@|^[^/?#\s]*:[^/?#\s]*@")
+_ROUTE = re.compile(r"[^#]*(#(?:/|!/?+)\S.*)")
 
 
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
@@ -42,6 +43,21 @@ def resolve_all(base: str, hrefs: Iterable[str], encoding: str = "utf-8") -> lis
         ]
     )
     return [url for url in urls if url]
+
+
+def route_of(url: str) -> str:
+    """The fragment, if it names a view of a JavaScript application: `#/times` or `#!times`."""
+    return route[1] if (route := _ROUTE.match(url)) else ""
+
+
+def resolve_with_routes(base: str, hrefs: Iterable[str], encoding: str = "utf-8") -> list[str]:
+    """As `resolve_all`, for a rendered page: there, each route is a page of its own."""
+    urls = (
+        url + route_of(join_url(url, f"#{href.partition('#')[2]}"))
+        for href in dict.fromkeys(hrefs)
+        if (url := resolve(base, href.partition("#")[0], encoding))
+    )
+    return list(dict.fromkeys(urls))
 
 
 def _encode_query(href: str, encoding: str) -> str:

@@ -1,19 +1,29 @@
 """The links of a page, sorted by what their markup says. Whether to follow one is decided elsewhere."""
 
 import re
-from collections.abc import Iterable
+import string
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler_project.content.snapshot import Snapshot
 from crawler_project.urls.actions import PLAIN_VERBS, words_of
-from crawler_project.urls.resolve import resolve_all
+from crawler_project.urls.resolve import resolve_all, resolve_with_routes, route_of
 
 #: The value of a meta refresh or a Refresh header; the group is its URL, quoted or not.
 REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 #: One candidate of a `srcset`; the group is its URL.
 SRCSET = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
+#: Ends a page whose scripts have run, so that it is known as such wherever it is kept.
+RENDERED = "<!--rendered-->"
 
+#: The `rel` values that lead a reader on. Feeds, shortlinks and the like are for programs.
+_NAVIGATION = frozenset(["next", "prev", "previous", "first", "last", "up", "start", "contents", "index"])
+# RFC 8288 3
+_HEADER_LINK = re.compile(r"""<([^<>]*+)>((?:[^",<]++|"(?:[^"\\]|\\.)*+"?)*+)""")
+_HEADER_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)|([^\s;]*))""")
 _METHODS = ("data-method", "data-turbo-method", "data-ajax-method")
 _OTHER_METHOD = ", ".join(f"[{name}]:not([{name}=get i])" for name in _METHODS)
 _OTHER_METHOD += ", [hx-post], [hx-put], [hx-patch], [hx-delete]"
@@ -25,7 +35,7 @@ _LONGEST_LABEL = 40
 
 @dataclass(frozen=True, slots=True)
 class Links:
-    #: Where links, frames and a refresh lead, less those below.
+    #: Where links, frames, a refresh and `rel=next` or its like lead, less those below.
     plain: list[str] = field(default_factory=list)
     nofollow: list[str] = field(default_factory=list)
     #: Links that ask for confirmation, or are labelled with a verb: to request one is to act.
@@ -34,8 +44,10 @@ class Links:
     submitted: list[str] = field(default_factory=list)
 
 
-def read_links(tree: LexborHTMLParser, html: str, base: str, encoding: str, *, by_label: bool) -> Links:
+def read_links(tree: LexborHTMLParser, html: str, base: str, snapshot: Snapshot, *, by_label: bool) -> Links:
     """Labels only count behind a login (`by_label`): elsewhere, "Delete" may be a page of a manual."""
+    encoding, is_rendered = snapshot.encoding, html.endswith(RENDERED)
+    resolve = resolve_with_routes if is_rendered else resolve_all
     anchors = tree.css("a, area")
     submitted: list[LexborNode] = []
     acting = [link for link in anchors if _has_acting_label(link)] if by_label else []
@@ -52,13 +64,16 @@ def read_links(tree: LexborHTMLParser, html: str, base: str, encoding: str, *, b
             taken.update(node.mem_id for node in found)
         return hrefs(found)
 
-    # A bare fragment would be taken for the page itself.
+    def leaves_page(href: str) -> bool:
+        return bool(href.partition("#")[0].strip() or (is_rendered and route_of(href)))
+
     submitted_urls, acting_urls = (
-        resolve_all(base, [href for href in take(nodes) if href.partition("#")[0].strip()], encoding)
-        for nodes in (submitted, acting)
+        resolve(base, filter(leaves_page, take(nodes)), encoding) for nodes in (submitted, acting)
     )
-    nofollow_urls = resolve_all(base, take(nofollow), encoding)
-    plain_urls = resolve_all(base, take(anchors) + _other_hrefs(tree), encoding)
+    nofollow_urls = resolve(base, take(nofollow), encoding)
+    plain_urls = resolve(base, take(anchors) + _other_hrefs(tree), encoding)
+    if in_headers := list(_header_hrefs(snapshot.headers)):
+        plain_urls = list(dict.fromkeys(plain_urls + resolve(snapshot.url, in_headers)))  # No <base> applies.
     if unsafe := set(acting_urls):
         plain_urls, nofollow_urls = (
             [u for u in urls if u not in unsafe] for urls in (plain_urls, nofollow_urls)
@@ -88,12 +103,37 @@ def hrefs(nodes: Iterable[LexborNode]) -> list[str]:
 
 def _other_hrefs(tree: LexborHTMLParser) -> list[str]:
     found = []
-    for node in tree.css("frame, iframe, meta[http-equiv=refresh i]"):
-        attributes = node.attrs
-        found.append(
-            refresh_target(attributes.sget("content")) if node.tag == "meta" else attributes.get("src")
-        )
+    for node in tree.css("frame, iframe, link, meta[http-equiv=refresh i]"):
+        tag, attributes = node.tag, node.attributes
+        if tag == "meta":
+            found.append(refresh_target(attributes.get("content") or ""))
+        elif tag != "link":
+            found.append(attributes.get("src"))
+        elif _is_navigation(attributes):
+            found.append(attributes.get("href"))
     return [href for href in found if href]
+
+
+def _header_hrefs(headers: Mapping[str, list[str]]) -> Iterator[str]:
+    found = [refresh_target(value) for value in headers.get("Refresh", ())]
+    for value in headers.get("Link", ()):
+        for href, rest in _HEADER_LINK.findall(value):
+            parameters = {
+                name.lower(): quoted or bare for name, quoted, bare in _HEADER_PARAMETER.findall(rest)
+            }
+            if _is_navigation(parameters):
+                found.append(href)
+    # Headers are kept as Latin-1, so this escapes the very bytes that came.
+    return (quote(href, safe=string.printable, encoding="latin-1") for href in found if href)
+
+
+def _is_navigation(link: Mapping[str, str | None]) -> bool:
+    """Does a `<link>`, or a link in a header, lead to a page for readers? A translation is one."""
+    relations = (link.get("rel") or "").lower().split()
+    is_translation = "alternate" in relations and "hreflang" in link
+    if "nofollow" in relations or (_NAVIGATION.isdisjoint(relations) and not is_translation):
+        return False
+    return "html" in (link.get("type") or "html").lower()
 
 
 def _has_acting_label(link: LexborNode) -> bool:

@@ -60,7 +60,7 @@ class Document:
         return directives(values, self._token) if values else set()
 
     def links(self, *, by_label: bool = False) -> Links:
-        return read_links(self.tree, self.html, self.base, self.encoding, by_label=by_label)
+        return read_links(self.tree, self.html, self.base, self.snapshot, by_label=by_label)
 
     def _read_head(self) -> None:
         bases = []

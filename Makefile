@@ -26,7 +26,7 @@ PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate 
 
 requirements: .venv/.installed
 	$(BIN)/pip install -q uv
-	$(PIN) pyproject.toml --extra dev --extra chromium --extra technologies -o requirements-dev.txt
+	$(PIN) pyproject.toml --extra dev --extra chromium --extra parquet --extra technologies -o requirements-dev.txt
 	$(PIN) pyproject.toml -c requirements-dev.txt -o requirements.txt
 
 .venv/.installed: requirements.txt pyproject.toml

@@ -1,10 +1,14 @@
 """Checks of single argument values. Each raises ValueError with the fix, and never repeats a secret."""
 
+import csv
 import io
 import os
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile
 
 from w3lib.encoding import html_to_unicode
 
@@ -107,7 +111,7 @@ def seeds(value: str | list[str] | tuple[str, ...]) -> SeedList:
             raise ValueError(f"{value} holds no URL")
         return found
     if value.startswith(("/", ".", "~")) or re.fullmatch(
-        r"[^:\s]*\.(txt|csv|tsv|list|lst)", value, re.IGNORECASE
+        r"[^:\s]*\.(txt|csv|tsv|list|lst|xlsx)", value, re.IGNORECASE
     ):
         raise ValueError(f"there is no file {value}")
     return SeedList(dict.fromkeys(map(seed_url, value.split())))
@@ -116,8 +120,33 @@ def seeds(value: str | list[str] | tuple[str, ...]) -> SeedList:
 def _seeds_in(path: Path) -> Iterator[str]:
     with path.open("rb", buffering=_SEEDS_BLOCK) as file:
         assert isinstance(file, io.BufferedReader)
-        text = io.TextIOWrapper(file, html_to_unicode(None, file.peek())[0], "replace")
+        if file.peek().startswith(b"\xd0\xcf\x11\xe0"):
+            raise ValueError("it is an old Excel file, or an encrypted one. Save it as .xlsx or .csv")
+        is_workbook = file.peek().startswith(b"PK\x03\x04")
+        text = (
+            _as_table(file)
+            if is_workbook
+            else io.TextIOWrapper(file, html_to_unicode(None, file.peek())[0], "replace")
+        )
         lines_before = 0
         while lines := text.readlines(_SEEDS_BLOCK):
             yield from read_seeds("".join(lines), lines_before)
             lines_before += len(lines)
+
+
+def _as_table(workbook: IO[bytes]) -> IO[str]:
+    """The first sheet of an .xlsx file, with a line for each row and tabs between the cells."""
+    from openpyxl import load_workbook
+
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter="\t")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions
+            sheet: Any = load_workbook(workbook, read_only=True, data_only=True).worksheets[0]
+            for row in sheet.iter_rows(values_only=True):
+                # A cell of prose, such as a page's text, is no URL however much of it is kept.
+                writer.writerow(" ".join(str("" if cell is None else cell).split()[:20]) for cell in row)
+    except (BadZipFile, KeyError, IndexError, SyntaxError):
+        raise ValueError("it is neither text nor an .xlsx workbook that can be read") from None
+    table.seek(0)
+    return table

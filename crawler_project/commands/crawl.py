@@ -13,6 +13,7 @@ from scrapy.spiderloader import SpiderLoaderProtocol
 
 from crawler_project.arguments.declared import SettingArguments
 from crawler_project.console.command import refuse
+from crawler_project.export.targets import ENDINGS
 from crawler_project.job.run import run
 from crawler_project.refusal import Refusal, WrongArguments
 from crawler_project.spiders.base import JobSpider
@@ -31,17 +32,18 @@ class Command(crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None
-        # Scrapy takes a format only if it has an exporter, and ours writes xlsx without one.
-        self.settings["FEED_EXPORTERS_BASE"]["xlsx"] = "scrapy.exporters.CsvItemExporter"
+        # Scrapy takes a format only if it has an exporter, and ours writes these without one.
+        exporters = self.settings["FEED_EXPORTERS_BASE"]
+        exporters.update(dict.fromkeys(("xlsx", "parquet"), "scrapy.exporters.CsvItemExporter"))
         try:
             BaseRunSpiderCommand.process_options(self, args, opts)
         except UsageError as error:
             message = str(error)
             if message.startswith("Unrecognized output format"):
-                message = "-o, -O: the file must end in .csv, .jsonl, .json, .xml or .xlsx."
+                message = f"-o, -O: the file must end in {ENDINGS}."
             sys.exit(refuse(WrongArguments(message)))
         finally:
-            del self.settings["FEED_EXPORTERS_BASE"]["xlsx"]
+            del exporters["xlsx"], exporters["parquet"]
 
     def _run_crawler(self, spidercls: type[Spider] | str, opts: argparse.Namespace) -> None:
         """The stock step that `crawl` and `runspider` share. It has no public name."""

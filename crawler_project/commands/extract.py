@@ -23,6 +23,6 @@ class Command(JobCommand):
         assert self.settings is not None
         again = Reextraction(store, get_spider_loader(self.settings), spider_arguments(opts))
         target = Target.named(output or "-:jsonl", again.spider.columns, append=bool(opts.output))
-        write_rows(target, again.rows)
+        write_rows(target, again.rows())
         if again.problem:
             raise Refusal(f"{count(again.unread, 'page')} could not be read, such as {again.problem}")

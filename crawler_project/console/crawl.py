@@ -12,6 +12,7 @@ from scrapy.utils.asyncio import create_looping_call
 from crawler_project.console import logs
 from crawler_project.console.summary import Summary, summarise
 from crawler_project.export.feeds import JobFeeds
+from crawler_project.export.files import held_remarks
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from crawler_project.console.terminal import LiveDisplay
 
 logger = logging.getLogger(__name__)
-
-_LOG_SECONDS = 10
 
 
 class CrawlConsole(JobPart):
@@ -53,7 +52,8 @@ class CrawlConsole(JobPart):
             self._display = LiveDisplay(spider.name, self._job)
         else:
             logger.info("Crawling: %s", self._crawler.settings["JOB_COMMAND"] or spider.name)
-        self._ticker.start(0.25 if self._display else _LOG_SECONDS, now=False)
+        if seconds := 0.25 if self._display else self._crawler.settings.getfloat("LOGSTATS_INTERVAL"):
+            self._ticker.start(seconds, now=False)
 
     def settled(self, visit: Visit) -> None:
         if self._display:
@@ -82,6 +82,7 @@ class CrawlConsole(JobPart):
         else:
             feeds = self._crawler.get_extension(JobFeeds)
             written = [str(file.target) for file in feeds.files if file.written] if feeds else []
+            job.verdict.notes += held_remarks(feeds.files if feeds else ())
             summary = summarise(job, spider.name, monotonic() - self._started, written + job.verdict.outputs)
         if job.verdict.problems:
             self._crawler.stats.set_value("finish_reason_error", True)

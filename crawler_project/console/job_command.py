@@ -1,6 +1,7 @@
 """What the commands that read a job share: the JOB argument, -o and -O."""
 
 import argparse
+import itertools
 import sqlite3
 import sys
 from abc import abstractmethod
@@ -13,7 +14,7 @@ import orjson
 from crawler_project.console.command import ProjectCommand
 from crawler_project.console.printing import print_table
 from crawler_project.console.summary import count
-from crawler_project.export.targets import Target
+from crawler_project.export.targets import Target, held_remark
 from crawler_project.refusal import Refusal, WrongArguments
 from crawler_project.store.folders import find_job
 from crawler_project.store.store import Store
@@ -54,17 +55,13 @@ def deliver_table(
         print_table(columns, rows())
         return
     target = Target.named(output, columns, append=bool(opts.output))
-    write_rows(target, lambda: (orjson.dumps(dict(zip(columns, row, strict=True))) for row in rows()))
+    write_rows(target, (orjson.dumps(dict(zip(columns, row, strict=True))) for row in rows()))
 
 
-def write_rows(target: Target, rows: Callable[[], Iterable[bytes]]) -> None:
+def write_rows(target: Target, rows: Iterable[bytes]) -> None:
     target.check()
-    written = 0
-
-    def counted() -> Iterable[bytes]:
-        nonlocal written
-        for written, row in enumerate(rows(), 1):  # noqa: B007
-            yield row
-
-    target.write(counted)
-    print(f"Wrote {count(written, 'row')} to {target}.", file=sys.stderr)
+    numbers = itertools.count()
+    held = target.write(row for row, _ in zip(rows, numbers, strict=False))
+    print(f"Wrote {count(next(numbers) - held, 'row')} to {target}.", file=sys.stderr)
+    if held:
+        print(held_remark(target, held), file=sys.stderr)

@@ -13,8 +13,8 @@ from scrapy.utils.conf import feed_complete_default_values_from_settings
 from w3lib.url import file_uri_to_path
 
 from crawler_project.export.files import output_file
-from crawler_project.export.formats import WRITERS, Layout
-from crawler_project.export.targets import Target
+from crawler_project.export.formats import Layout
+from crawler_project.export.targets import WRITERS, Target
 from crawler_project.job.job import Job
 from crawler_project.refusal import WrongArguments
 

@@ -1,14 +1,15 @@
 """Output files that follow the job store, so that each holds every row once after any interruption."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import IO, Any, Protocol
 
-from crawler_project.export.formats import WRITERS, csv_header, csv_row, jsonl_row, write_csv, write_jsonl
-from crawler_project.export.targets import Target, end_line
+from crawler_project.export.formats import csv_header, write_csv, write_jsonl
+from crawler_project.export.held import HeldRows, is_whole
+from crawler_project.export.targets import WRITERS, Target, end_line, held_remark
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
 from crawler_project.refusal import Refusal
@@ -36,6 +37,8 @@ class _File(JobPart):
         self.target = target
         #: Whether this run has left the job's rows in it.
         self.written = False
+        #: The job's rows that were not added, because the file held them before.
+        self.held = 0
         self._job = job
         self._key = f"output {name}"
         #: None until the job first writes to the file.
@@ -63,7 +66,7 @@ class _File(JobPart):
 
 
 class WholeFile(_File):
-    """Written when a run ends: JSON, XML, xlsx, and CSV whose columns only the rows can tell."""
+    """Written when a run ends: JSON, XML, xlsx, Parquet, and CSV whose columns only the rows can tell."""
 
     def __init__(self, job: RowSource, target: Target, name: str) -> None:
         super().__init__(job, target, name)
@@ -77,17 +80,15 @@ class WholeFile(_File):
     def write_out(self, finished: bool) -> None:
         if self._must_spare_file():
             return
-        store = self._job.store
-
-        def rows() -> Iterator[bytes]:
-            return (row for _, row in chain(store.rows.final(), store.rows.provisional() if finished else ()))
+        table = self._job.store.rows
+        rows = (row for _, row in chain(table.final(), table.provisional() if finished else ()))
 
         def remember(draft: Path) -> None:
             # A kill may come before the swap or after it, so both versions are the job's own.
             self._save(keep=self._keep, digests=[self._digest, _digest(draft)])
 
         with self.target.replacing(self._keep, remember) as file:
-            self.target.render(file, rows)
+            self.held = self.target.render(file, rows)
         self.written = True
 
 
@@ -96,12 +97,13 @@ class GrowingFile(_File):
 
     The record says that the rows after ID `after` begin at `offset`, and that those up to ID `written`
     were all there. On resume the file is compared with the store, and only what is missing is added.
+    A row that the file holds before `offset` is passed over.
     """
 
     def __init__(self, job: Job, target: Target, name: str) -> None:
         super().__init__(job, target, name)
         is_csv = WRITERS[target.format] is write_csv
-        self._encode = csv_row if is_csv else jsonl_row
+        self._before: HeldRows | None = None
         self._header = csv_header(target.layout) if is_csv else b""
         self._file: IO[bytes] | None = None
         self._last = 0
@@ -114,16 +116,27 @@ class GrowingFile(_File):
                 self._file = target.path.open("ab")
 
     def _lines(self, after: int, *, provisional: bool = False) -> Iterator[tuple[int, bytes]]:
-        layout, rows = self.target.layout, self._job.store.rows
-        found = rows.provisional() if provisional else rows.final(after)
-        return ((id, self._encode(row, layout)) for id, row in found)
+        """Each row's ID and its line, which is empty if the file holds it already."""
+        rows, before = self._job.store.rows, self._before
+        for row_id, row in rows.provisional() if provisional else rows.final(after):
+            line = self.target.line(row, self.target.layout)
+            yield row_id, b"" if before and before.take(line, keep=provisional) else line
+
+    def _start_at(self, offset: int, after: int) -> None:
+        """The job's rows after ID `after` begin at `offset`."""
+        self._before = self.target.held_rows(offset, self.target.layout) if offset else None
+        if self._before and after:
+            for _ in takewhile(lambda line: line[0] < after, self._lines(0)):
+                pass
 
     def _catch_up(self, file: IO[bytes], offset: int, after: int, written: int) -> None:
         if self.target.size < offset:
             raise self._changed()
+        self._start_at(offset, after)
         file.seek(offset)
         self._last = after
         for row_id, line in chain([(after, b"" if offset else self._header)], self._lines(after)):
+            matched = file.tell()
             found = file.read(len(line))
             if found != line and not line.startswith(found):
                 if row_id <= written:
@@ -133,14 +146,25 @@ class GrowingFile(_File):
             self._last = row_id
         else:
             # Provisional rows are written again when the job next finishes, if they still hold.
-            end = file.tell()
+            matched = file.tell()
             ours = all(line.startswith(file.read(len(line))) for _, line in self._lines(0, provisional=True))
             if ours and not file.read(1):
-                file.truncate(end)
+                file.truncate(matched)
                 return
-        # Someone else has added to the file. Their bytes stay, and our rows go on after them.
+        # Someone else has added to the file, or a power cut has left it ahead of the store.
+        # Those bytes stay, and our rows go on after them.
+        self._drop_torn_row(file, matched)
         end_line(file)
+        file.flush()
         self._save(offset=file.tell(), after=self._last, written=self._last)
+        self._start_at(file.tell(), self._last)
+
+    def _drop_torn_row(self, file: IO[bytes], start: int) -> None:
+        """Half a row at the end would spoil those that follow it."""
+        file.seek(start)
+        tail = file.read().rpartition(b"\r\n" if self._header else b"\n")[2]
+        if tail and not is_whole(tail, self._header):
+            file.truncate(file.tell() - len(tail))
 
     def _open(self) -> IO[bytes]:
         path = self.target.path
@@ -152,6 +176,7 @@ class GrowingFile(_File):
                 end_line(existing)
                 offset = existing.tell()
             self._save(offset=offset, after=0, written=0)
+            self._start_at(offset, 0)
             file = path.open("ab")
         if not offset:
             file.write(self._header)
@@ -171,8 +196,11 @@ class GrowingFile(_File):
             for row_id, line in self._lines(before):
                 file.write(line)
                 self._last = row_id
+                self.held += not line
             if with_provisional:
-                file.writelines(line for _, line in self._lines(0, provisional=True))
+                for _, line in self._lines(0, provisional=True):
+                    file.write(line)
+                    self.held += not line
             file.flush()
         if self._record and self._last != before:
             # No commit of its own: a record that lags behind the file does no harm.
@@ -192,3 +220,7 @@ class GrowingFile(_File):
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def held_remarks(files: Iterable["GrowingFile | WholeFile"]) -> Iterator[str]:
+    return (held_remark(file.target, file.held) for file in files if file.held)

@@ -1,8 +1,8 @@
-"""Rows as CSV, JSON Lines, JSON, XML and xlsx. Text from a page stays text in all of them."""
+"""Rows as CSV, JSON Lines, JSON and XML. Text from a page stays text in all of them."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import IO, Any
 
 import orjson
@@ -11,8 +11,6 @@ Row = dict[str, Any]
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-XLSX_MAX_ROWS = 1_048_576
-XLSX_MAX_CELL = 32_767
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +21,16 @@ class Layout:
     selects: bool = False
     encoding: str = "utf-8"
     indent: int = 0
+    #: For the formats that have types: that of each field.
+    types: Mapping[str, type] = field(default_factory=dict)
 
     def pick(self, row: Row) -> Row:
         if self.columns is None:
             return row
-        return {heading: row[field] for field, heading in self.columns.items() if field in row}
+        return {heading: row[name] for name, heading in self.columns.items() if name in row}
 
 
-def _flat(value: Any) -> Any:
+def flat(value: Any) -> Any:
     """A value for one cell. Lists of text are joined, as Scrapy joins them."""
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return ",".join(value)
@@ -43,7 +43,7 @@ def csv_line(values: Iterable[Any]) -> str:
 
 
 def _csv_cell(value: Any) -> str:
-    text = _flat(value)
+    text = flat(value)
     if not isinstance(text, str):
         return "" if text is None else str(text)
     if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(text):
@@ -60,7 +60,7 @@ def csv_header(layout: Layout) -> bytes:
 
 def csv_row(data: bytes, layout: Layout) -> bytes:
     row = orjson.loads(data)
-    return _encode(csv_line([row.get(field) for field in layout.columns or ()]), layout)
+    return _encode(csv_line([row.get(name) for name in layout.columns or ()]), layout)
 
 
 def jsonl_row(data: bytes, layout: Layout) -> bytes:
@@ -73,8 +73,7 @@ def _encode(text: str, layout: Layout) -> bytes:
 
 
 def write_csv(file: IO[bytes], rows: Iterable[bytes], layout: Layout) -> None:
-    if not (file.seekable() and file.tell()):
-        file.write(csv_header(layout))
+    file.write(csv_header(layout))
     file.writelines(csv_row(row, layout) for row in rows)
 
 
@@ -114,61 +113,3 @@ def _xml(name: str, value: Any) -> str:
     if not name.isidentifier():
         name = re.sub(r"^(?![^\W\d])|[^\w.-]", "_", name)
     return f"<{name}>{content}</{name}>"
-
-
-def write_xlsx(file: IO[bytes], rows: Iterable[bytes], layout: Layout) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
-    columns = layout.columns or {}
-    workbook = Workbook(file, {"constant_memory": True, "use_zip64": True})
-    bold = workbook.add_format({"bold": True})
-
-    def new_sheet() -> Any:
-        sheet = workbook.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        for column, heading in enumerate(columns.values()):
-            wide = heading in ("url", "referrer", "target", "name", "due") or heading.endswith(
-                ("title", "text")
-            )
-            sheet.set_column(column, column, 45 if wide else 15)
-            sheet.write_string(0, column, heading, bold)
-        return sheet
-
-    sheet, line = new_sheet(), 1
-    for data in rows:
-        if line == XLSX_MAX_ROWS:
-            sheet, line = new_sheet(), 1
-        for column, value in enumerate(map(_flat, map(orjson.loads(data).get, columns))):
-            if isinstance(value, str):
-                _write_text(sheet, line, column, value)
-            elif value is not None:
-                sheet.write(line, column, value)
-        line += 1
-    try:
-        workbook.close()
-    except FileCreateError as error:
-        raise error.args[0] from None
-
-
-def _write_text(sheet: Any, line: int, column: int, text: str) -> None:
-    if len(text.encode("utf-16-le")) > 2 * XLSX_MAX_CELL:
-        cut = text.encode("utf-16-le")[: 2 * (XLSX_MAX_CELL - 40)].decode("utf-16-le", "ignore")
-        text = cut + " [cut at Excel's limit for a cell]"
-    # XlsxWriter would pass this through as its own markup for rich text.
-    if text.startswith("<r>") and text.endswith("</r>"):
-        text += " "
-    if text:
-        sheet.write_string(line, column, text)
-
-
-Writer = Callable[[IO[bytes], Iterable[bytes], Layout], None]
-WRITERS: dict[str, Writer] = {
-    "csv": write_csv,
-    "jsonl": write_jsonl,
-    "jsonlines": write_jsonl,
-    "jl": write_jsonl,
-    "json": write_json,
-    "xml": write_xml,
-    "xlsx": write_xlsx,
-}

@@ -4,16 +4,41 @@ import csv
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Self
 
 import orjson
 
-from crawler_project.export.formats import WRITERS, Layout, write_csv, write_jsonl, write_xlsx
+from crawler_project.export.formats import (
+    Layout,
+    csv_row,
+    jsonl_row,
+    write_csv,
+    write_json,
+    write_jsonl,
+    write_xml,
+)
+from crawler_project.export.held import HeldRows
+from crawler_project.export.typed_formats import ColumnTypes, write_parquet, write_xlsx
 from crawler_project.refusal import Refusal, WrongArguments
+
+Writer = Callable[[IO[bytes], Iterable[bytes], Layout], None]
+WRITERS: dict[str, Writer] = {
+    "csv": write_csv,
+    "jsonl": write_jsonl,
+    "jsonlines": write_jsonl,
+    "jl": write_jsonl,
+    "json": write_json,
+    "xml": write_xml,
+    "xlsx": write_xlsx,
+    "parquet": write_parquet,
+}
+ENDINGS = ".csv, .jsonl, .json, .xml, .xlsx or .parquet"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +56,7 @@ class Target:
         if not colon or format not in WRITERS:
             path, format = name, Path(name).suffix.lstrip(".").lower()
         if format not in WRITERS:
-            raise WrongArguments(f"{name}: the output must end in .csv, .jsonl, .json, .xml or .xlsx.")
+            raise WrongArguments(f"{name}: the output must end in {ENDINGS}.")
         layout = Layout({column: column for column in columns} if columns else None)
         return cls(None if path == "-" else Path(path), format, append, layout)
 
@@ -49,6 +74,8 @@ class Target:
 
     def check(self) -> None:
         """Refuse now what would fail when there are rows to write."""
+        if self.format == "parquet" and not find_spec("pyarrow"):
+            raise WrongArguments(f"{self}: Parquet needs pyarrow. Install it: pip install pyarrow")
         if self.path is None:
             return
         nearest = next(path for path in (self.path, *self.path.absolute().parents) if path.exists())
@@ -68,23 +95,48 @@ class Target:
         with self.path.open(encoding=self.layout.encoding, errors="replace", newline="") as file:
             return next(csv.reader([file.readline(100_000).removeprefix("\ufeff")]), [])
 
-    def write(self, rows: Callable[[], Iterable[bytes]]) -> None:
+    def write(self, rows: Iterable[bytes]) -> int:
         """Write all rows, as JSON, at once. The file is as it was until they are all there."""
         with self.replacing(self.size if self.append else 0) as file:
-            self.render(file, rows)
+            return self.render(file, rows)
 
-    def render(self, file: IO[bytes], rows: Callable[[], Iterable[bytes]]) -> None:
+    def render(self, file: IO[bytes], rows: Iterable[bytes]) -> int:
+        """Write the rows after what `file` holds. Return how many it held, and so were left out."""
         layout, writer = self.layout, WRITERS[self.format]
-        if layout.columns is None and writer in (write_csv, write_xlsx):
-            fields = {field: field for row in rows() for field in orjson.loads(row)}
-            if not self.is_stream and file.tell():
-                if unplaced := fields.keys() - set(self.header()):
-                    raise Refusal(
-                        f"{self} has no column for {', '.join(sorted(unplaced))}. Replace it with -O."
-                    )
-                fields = {field: field for field in self.header()}
-            layout = replace(layout, columns=fields)
-        writer(file, rows(), layout)
+        size = 0 if self.is_stream else file.tell()
+        with tempfile.TemporaryFile() as spool:
+            if writer in (write_xlsx, write_parquet) or (writer is write_csv and layout.columns is None):
+                layout, rows = self._layout_for(rows, spool, has_header=size > 0), spool
+            if not size:
+                writer(file, rows, layout)
+                return 0
+            held = self.held_rows(size, layout)
+            lines = (self.line(row, layout) for row in rows)
+            file.writelines(line for line in lines if not held.take(line))
+            return held.found
+
+    def line(self, row: bytes, layout: Layout) -> bytes:
+        """A row of a file that can be added to."""
+        return (csv_row if WRITERS[self.format] is write_csv else jsonl_row)(row, layout)
+
+    def held_rows(self, size: int, layout: Layout) -> HeldRows:
+        assert self.path
+        return HeldRows(self.path, size, layout, is_csv=WRITERS[self.format] is write_csv)
+
+    def _layout_for(self, rows: Iterable[bytes], spool: IO[bytes], *, has_header: bool) -> Layout:
+        """The columns and types that only the rows can tell. They wait in `spool` meanwhile."""
+        names: dict[str, str] = {}
+        types = ColumnTypes()
+        for data in rows:
+            spool.write(data + b"\n")
+            types.add(row := orjson.loads(data))
+            names.update(zip(row, row, strict=True))
+        spool.seek(0)
+        if has_header and self.layout.columns is None:
+            if unplaced := names.keys() - set(self.header()):
+                raise Refusal(f"{self} has no column for {', '.join(sorted(unplaced))}. Replace it with -O.")
+            names = {name: name for name in self.header()}
+        return replace(self.layout, columns=self.layout.columns or names, types=types)
 
     @contextmanager
     def replacing(self, keep: int, before_swap: Callable[[Path], None] | None = None) -> Iterator[IO[bytes]]:
@@ -129,3 +181,7 @@ def end_line(file: IO[bytes]) -> None:
         file.seek(-1, os.SEEK_END)
         if file.read(1) not in b"\n\0":
             file.write(b"\n")
+
+
+def held_remark(target: Target, rows: int) -> str:
+    return f"{target} already held {rows:,} of the rows, so those were not added again."

@@ -13,7 +13,7 @@ from time import monotonic
 from scrapy.settings import BaseSettings
 
 from crawler_project.console.summary import Summary, count, headline, limit_advice, skip_counts
-from crawler_project.export.files import WholeFile
+from crawler_project.export.files import WholeFile, held_remarks
 from crawler_project.export.targets import Target
 from crawler_project.refusal import Refusal
 from crawler_project.spread.dispatch import Dispatch
@@ -96,6 +96,7 @@ class _Run:
         for file in files:
             file.write_out(finished=True)
         summary = self._summary(problems, [str(file.target) for file in files if file.written])
+        summary.advice.extend(held_remarks(files))
         self._progress.sum_up(summary)
         return summary
 

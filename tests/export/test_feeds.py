@@ -27,6 +27,7 @@ def test_text_stays_text_in_every_format(scrapy, site):
 def test_appending_keeps_one_header_and_capital_o_replaces(scrapy, site):
     for _ in range(2):
         result = scrapy.crawl("linkspider", seed=site.url, max_depth=0, out="out.csv")
+        site.routes["/"] = page(title="Changed")
     assert result.paths == ["/", "/"]
     scrapy.crawl("linkspider", "-O", "out.csv", seed=site.url, max_pages=1, deny="x", out=None)
     assert len(read_rows(scrapy.folder / "out.csv")) == 1
@@ -69,3 +70,53 @@ def test_stock_feed_options_keep_working(scrapy, site):
     )
     assert (scrapy.folder / "linkspider.csv").read_bytes() == b"\xef\xbb\xbfName\r\nPage\r\n"
     assert json.loads(gzip.decompress((scrapy.folder / "rows.jsonl.gz").read_bytes()))["title"] == "Page"
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.jsonl"])
+def test_appending_adds_only_the_rows_that_the_file_lacks(scrapy, site, out):
+    scrapy.crawl("linkspider", seeds=f"{site.url}/0 {site.url}/4 {site.url}/gone", out=out)
+    result = scrapy.crawl("linkspider", seeds=f"{site.url} {site.url}/gone", out=out)
+    assert result.paths == ["/", "/0", "/1", "/2", "/3", "/4", "/5", "/gone"]
+    assert "already held 3 of the rows" in result.stderr
+    again = scrapy.wait(scrapy.start("extract", "-o", out), out)
+    assert (again.rows, "Wrote 0 rows" in again.stderr) == (result.rows, True)
+
+
+def test_equal_rows_of_one_crawl_are_all_kept(scrapy, serve):
+    arguments = {"seed": serve({"/": "<li>a<li>a"}).url, "each": "li", "field.x": ".", "out": "out.csv"}
+    assert [len(scrapy.crawl("linkspider", **arguments).rows) for _ in range(2)] == [2, 2]
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.jsonl"])
+def test_a_power_cut_that_leaves_the_file_ahead_of_the_store_doubles_no_row(scrapy, site, out):
+    site.routes["/5"] = page(text="two<p>lines " * 20)
+    arguments = {"seed": site.url, "out": out, "settings": {"JOBDIR": "job"}}
+    scrapy.crawl("linkspider", max_pages=2, **arguments)
+    behind = (scrapy.folder / "job/job.sqlite").read_bytes()
+    whole = scrapy.crawl("linkspider", **arguments)
+    scrapy.write("job/job.sqlite", behind)
+    scrapy.write(out, (scrapy.folder / out).read_bytes()[:-200])
+    assert scrapy.crawl("linkspider", **arguments).paths == whole.paths
+
+
+def test_columns_of_plain_numbers_are_numeric_and_codes_stay_text(scrapy, serve):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    site = serve({"/": "<title>1984</title><p><b>7</b><i>00042</i><u>3</u><p><b>1.5</b><i>17</i><u></u>"})
+    fields = {"each": "p", "field.price": "b", "field.sku": "i", "field.n": "u", "columns": "title,status"}
+    scrapy.crawl("linkspider", "-o", "out.parquet", seed=site.url, out="out.xlsx", **fields)
+    expected = [["1984", 200, 7, "00042", 3], ["1984", 200, 1.5, "17", None]]
+    table = parquet.read_table(scrapy.folder / "out.parquet")
+    assert list(map(str, table.schema.types)) == ["string", "int64", "double", "string", "int64"]
+    for rows in (table.to_pylist(), read_rows(scrapy.folder / "out.xlsx")):
+        assert [list(row.values()) for row in rows] == expected
+
+
+def test_a_full_disk_while_a_workbook_is_written_is_one_line(scrapy, site):
+    result = scrapy.crawl("linkspider", "-O", "/dev/full:xlsx", seed=site.url, out=None)
+    assert (result.status, "Traceback" in result.stderr) == (1, False)
+    assert "No space left" in result.stderr
+
+
+def test_a_workbook_that_a_crawl_wrote_can_be_the_seeds_of_another(scrapy, site):
+    first = scrapy.crawl("linkspider", seed=site.url, out="out.xlsx")
+    assert scrapy.crawl("linkspider", seeds="out.xlsx", max_depth=0).paths == first.paths

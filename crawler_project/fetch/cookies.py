@@ -12,6 +12,7 @@ from scrapy.http import Response
 from crawler_project.fetch.cookie_file import SavedCookie
 from crawler_project.fetch.credentials import saved_cookies, site_headers
 from crawler_project.fetch.headers import is_on_seed_site
+from crawler_project.refusal import WrongArguments
 
 if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
@@ -34,6 +35,8 @@ class LazyCookiesMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
+            if crawler.settings["COOKIES_FILE"]:
+                raise WrongArguments("cookies: they cannot be sent while COOKIES_ENABLED is off.")
             raise NotConfigured
         return cls(crawler)
 

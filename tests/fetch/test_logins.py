@@ -141,3 +141,17 @@ def test_a_site_behind_a_tunnel_is_crawled_and_never_sees_the_proxys_credentials
     assert "/robots.txt" in proxy.paths
     seen = {(hit.method, hit.headers["Proxy-Authorization"]) for hit in proxy.log}
     assert seen == {("CONNECT", BASIC), ("GET", None)}
+
+
+@pytest.mark.parametrize(
+    ("refusal", "seed", "message"),
+    [
+        ("<p>That name or password is wrong.", page(), "password is wrong"),
+        ("<p>Non.", redirect("/login"), "still asks for a login"),
+    ],
+)
+def test_a_refusal_without_a_form_is_no_login(scrapy, serve, refusal, seed, message):
+    site = serve({"/login": FORM, "/session": refusal, "/": seed})
+    result = scrapy.crawl("linkspider", seed=site.url, login=site.url + "/login", **{"form.password": "x"})
+    assert (result.status, result.rows) == (1, [])
+    assert message in result.stderr

@@ -85,7 +85,7 @@ def test_a_mirror_s_large_file_is_recorded_whole(scrapy, serve):
 
 
 def test_a_resumed_job_mends_its_own_torn_record_and_cuts_nothing_else(scrapy, serve):
-    routes = {f"/{n}": Reply(page(), wait=0.005) for n in range(100)}
+    routes = {f"/{n}": Reply(page(text=n), wait=0.005) for n in range(100)}
     site = serve({"/": page(*routes), **routes})
     words = scrapy.crawl_words("linkspider", seed=site.url, warc=NAME)
     process = scrapy.start(*words)

@@ -3,4 +3,5 @@
 import sys
 from pathlib import Path
 
-PROGRAM = "crawler" if Path(sys.argv[0]).stem == "crawler" else "scrapy"
+_COMMAND = Path(sys.argv[0])
+PROGRAM = "crawler" if _COMMAND.stem == "crawler" or _COMMAND.parent.name == "crawler_project" else "scrapy"

@@ -1,17 +1,22 @@
 """What differs from Scrapy's defaults. docs/settings.md describes the project's own settings."""
 
 import os
+from pathlib import Path
 
 from scrapy.settings import default_settings
 
 from crawler_project import __version__
+from crawler_project.switches import base_components
 
 # At the first cookie, tldextract would download the public suffix list. This makes it use its own copy.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 
 BOT_NAME = "crawler_project"
 SPIDER_MODULES = ["crawler_project.spiders"]
-NEWSPIDER_MODULE = "crawler_project.spiders"
+_CHECKOUT = Path(__file__).parent.parent
+# Anywhere else, `genspider` writes into the working folder.
+if (_CHECKOUT / "scrapy.cfg").is_file() and Path.cwd().is_relative_to(_CHECKOUT):
+    NEWSPIDER_MODULE = "crawler_project.spiders"
 COMMANDS_MODULE = "crawler_project.commands"
 
 # Politeness
@@ -55,13 +60,14 @@ KEEP_PAGES = True
 LOG_LEVEL = "INFO"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
 LOG_ROOT_FORMATTER = "crawler_project.console.logs.SafeFormatter"
+LOGSTATS_INTERVAL = 10
 LOG_VERSIONS: list[str] = []
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
 CONCURRENT_ITEMS = 1  # A page's rows keep their order.
 
 ADDONS = {
-    "crawler_project.defaults.LinkedDefaults": 0,
+    "crawler_project.switches.Switches": 0,
     "crawler_project.console.logs.QuietLog": 10,
     "crawler_project.fetch.credentials.Credentials": 15,
     "crawler_project.rendering.addon.Rendering": 20,
@@ -74,40 +80,17 @@ DOWNLOAD_HANDLERS_BASE = default_settings.DOWNLOAD_HANDLERS_BASE | dict.fromkeys
 )
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is retried.
 
-
-def _without(components: dict[str, int], names: str) -> dict[str, int]:
-    """Scrapy would import a component even to set it to None, and some are slow to import."""
-    return {path: order for path, order in components.items() if path.rpartition(".")[2] not in names.split()}
-
-
-# Ours take the place of stock components in the base lists, which a spider's custom_settings add to.
-DOWNLOADER_MIDDLEWARES_BASE = _without(
-    default_settings.DOWNLOADER_MIDDLEWARES_BASE,
-    "OffsiteMiddleware RobotsTxtMiddleware HttpAuthMiddleware DownloadTimeoutMiddleware "
-    "DefaultHeadersMiddleware UserAgentMiddleware RetryMiddleware HttpCompressionMiddleware "
-    "RedirectMiddleware CookiesMiddleware HttpProxyMiddleware DownloaderStats",
-) | {
-    "crawler_project.politeness.requests.RecordedOffsiteMiddleware": 50,
+# Ours are in the base lists, which a spider's custom_settings add to. switches.py has those that replace one.
+DOWNLOADER_MIDDLEWARES_BASE = base_components("DOWNLOADER_MIDDLEWARES") | {
     "crawler_project.politeness.actions.ActionGuard": 60,
-    "crawler_project.politeness.robots.RobotsMiddleware": 100,
     "crawler_project.fetch.reader.PageReader": 150,
-    "crawler_project.fetch.basic_auth.DomainAuthMiddleware": 300,
     "crawler_project.fetch.headers.HeadersMiddleware": 500,
-    "crawler_project.politeness.retry.PatientRetryMiddleware": 550,
     "crawler_project.fetch.revalidation.Revalidation": 560,  # Once a response is decompressed and rendered
-    "crawler_project.fetch.bodies.BodyMiddleware": 590,
-    "crawler_project.politeness.redirects.BrowserRedirectMiddleware": 600,
-    "crawler_project.fetch.cookies.LazyCookiesMiddleware": 700,
-    "crawler_project.fetch.proxy.ProxyMiddleware": 750,
 }
-SPIDER_MIDDLEWARES_BASE = _without(
-    default_settings.SPIDER_MIDDLEWARES_BASE, "StartSpiderMiddleware UrlLengthMiddleware DepthMiddleware"
-) | {"crawler_project.politeness.requests.FollowMiddleware": 900}
-EXTENSIONS_BASE = _without(
-    # The telnet console and remote control open a port that runs Python.
-    default_settings.EXTENSIONS_BASE,
-    "CoreStats FeedExporter LogStats TelnetConsole RemoteControl",
-) | {
+SPIDER_MIDDLEWARES_BASE = base_components("SPIDER_MIDDLEWARES") | {
+    "crawler_project.politeness.requests.FollowMiddleware": 900
+}
+EXTENSIONS_BASE = base_components("EXTENSIONS") | {
     "crawler_project.job.rows.RowRecorder": 0,
     "crawler_project.politeness.scope.Admission": 100,
     "crawler_project.politeness.walls.Walls": 110,

@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from crawler_project.console.command import ProjectCommand
+from crawler_project.program import PROGRAM
 from crawler_project.refusal import Refusal
 
 OUTPUT = Path("demo-output")
@@ -55,7 +56,10 @@ class Command(ProjectCommand):
         shutil.rmtree(OUTPUT / "mirror", ignore_errors=True)  # Its folder is named after the last run's port.
         environment = os.environ | {"no_proxy": "127.0.0.1"}
         for step in _steps(site):
-            print("\n$ scrapy", *step, flush=True)
-            if subprocess.run([sys.executable, "-m", "scrapy", *step], env=environment).returncode:
-                raise Refusal(f"The demo stopped at `scrapy {' '.join(step[:2])}`.")
+            print(f"\n$ {PROGRAM}", *step, flush=True)
+            if subprocess.run(
+                [sys.executable, "-m", "crawler_project" if PROGRAM == "crawler" else "scrapy", *step],
+                env=environment,
+            ).returncode:
+                raise Refusal(f"The demo stopped at `{PROGRAM} {' '.join(step[:2])}`.")
         print(f"\nDone. Look in {OUTPUT}/:", ", ".join(sorted(path.name for path in OUTPUT.iterdir())))

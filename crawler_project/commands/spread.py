@@ -8,6 +8,7 @@ from crawler_project.commands.crawl import load_spider
 from crawler_project.console.command import ProjectCommand, add_spider_arguments, spider_arguments
 from crawler_project.export.feeds import feed_layout
 from crawler_project.export.targets import Target
+from crawler_project.program import PROGRAM
 from crawler_project.refusal import WrongArguments
 
 
@@ -47,7 +48,7 @@ class Command(ProjectCommand):
             if args:
                 opts.node.remove(args[0])
         if len(args) != 1:
-            raise WrongArguments("Name one spider, as in: scrapy spread linkspider -a seeds=FILE -o FILE")
+            raise WrongArguments(f"Name one spider, as in: {PROGRAM} spread linkspider -a seeds=FILE -o FILE")
         spider = load_spider(loader, args[0])
         order = Order.parse(spider, spider_arguments(opts), arglist_to_dict(opts.set), settings)
         targets = self._targets(opts, order.columns)

@@ -1,10 +1,12 @@
 """Request headers. Those that may be secret go to the seeds' sites only."""
 
+from collections.abc import Callable
 from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
+from scrapy.spidermiddlewares.referer import RefererMiddleware
 from scrapy.utils.python import without_none_values
 
 from crawler_project.fetch.credentials import Recipients, site_headers
@@ -13,7 +15,7 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.politeness.failures import Postponed
 from crawler_project.refusal import Refusal
-from crawler_project.urls.parts import site_of
+from crawler_project.urls.parts import referer_header, site_of
 from crawler_project.urls.secrets import is_plain_header, is_secret_name
 
 
@@ -21,6 +23,14 @@ def is_on_seed_site(request: Request) -> bool:
     """Is this the site of the request's seed, and no less secure than the seed?"""
     url, seed = address(request), request.meta.get(meta.SEED_URL, "")
     return site_of(url) == site_of(seed) and (url.startswith("https:") or not seed.startswith("https:"))
+
+
+def _referer_policy(crawler: Crawler) -> Callable[[str, str], str | None] | None:
+    if not crawler.settings.getbool("REFERER_ENABLED"):
+        return None
+    if crawler.settings["REFERRER_POLICY"] == "strict-origin-when-cross-origin":
+        return referer_header  # The stock class parses both URLs, and this runs for every request.
+    return RefererMiddleware.from_crawler(crawler).default_policy().referrer
 
 
 class HeadersMiddleware:
@@ -31,12 +41,14 @@ class HeadersMiddleware:
         self._job = Job.of(crawler)
         self._recipients = Recipients(settings)
         self._for_seed_site = Headers(site_headers(settings))
-        defaults = Headers({"User-Agent": settings["USER_AGENT"]} if settings["USER_AGENT"] else {})
+        sends_agent = settings["USER_AGENT"] and settings.getbool("SEND_USER_AGENT", True)
+        defaults = Headers({"User-Agent": settings["USER_AGENT"]} if sends_agent else {})
         for name, value in without_none_values(settings.getdict("DEFAULT_REQUEST_HEADERS")).items():
             if not is_secret_name(name):
                 defaults[name] = value
         self._defaults = [(name.lower(), name, values) for name, values in defaults.items()]
         self._logins: dict[str, str] = settings.getdict("SITE_LOGINS")
+        self._referer = _referer_policy(crawler)
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
 
     @classmethod
@@ -50,6 +62,10 @@ class HeadersMiddleware:
             if lower_name not in present:
                 # Headers' own methods search all names for each one, and this runs for every request.
                 dict.__setitem__(headers, name, values.copy())
+        if b"referer" not in present and (
+            source := request.meta.get(meta.REFERRER) or request.meta.get(meta.LOADED_BY)
+        ):
+            self._add_referer(request, source)
         if self._timeout:
             request.meta.setdefault("download_timeout", self._timeout)
         if not (self._for_seed_site or self._logins):
@@ -65,6 +81,11 @@ class HeadersMiddleware:
                 headers[name] = values
             elif headers.getlist(name) == values:
                 del headers[name]  # A redirect has carried it here.
+
+    def _add_referer(self, request: Request, source: str) -> None:
+        """The stock middleware only sees the requests that a callback yields."""
+        if self._referer and (referer := self._referer(source, request.url)):
+            dict.__setitem__(request.headers, b"Referer", [referer.encode()])
 
     def _is_recipient(self, seed: str) -> bool:
         try:

@@ -1,5 +1,6 @@
 """Turns the requests that spiders and redirects make into entries of the queue."""
 
+import logging
 from collections import deque
 
 from scrapy import Request
@@ -14,6 +15,8 @@ from crawler_project.store.states import Kind
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import site_of
 from crawler_project.urls.resolve import resolve, without_credentials
+
+logger = logging.getLogger(__name__)
 
 
 def address(request: Request) -> str:
@@ -36,6 +39,8 @@ class Intake:
     def add(self, request: Request, parent: Visit | None) -> bool:
         """Queue a spider's request. False if it is a duplicate or not wanted."""
         url = address(request)
+        if request.meta.get("download_slot", site_of(url)) not in (site_of(url), parent and parent.site):
+            self._job.verdict.note("The meta key download_slot is not used: each site has a pace of its own.")
         found = self._discovery(
             request, Discovery(depth=request.meta.get("depth", parent.depth if parent else 0))
         )
@@ -95,6 +100,8 @@ class Intake:
         found.skip, not_before = request.meta.pop(meta.SKIP, None), take_deadline(request)
         stored = stored_requests.to_json(request, self._crawler.spider)
         found.data, found.held = {"request": stored}, stored is None
+        if stored is None and self._crawler.settings.getbool("SCHEDULER_DEBUG"):
+            logger.warning("%s cannot be stored, so it waits in memory.", request)
         if not_before:
             found.data["not_before"] = not_before
         found.priority += request.priority

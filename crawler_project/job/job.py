@@ -40,6 +40,8 @@ logger = logging.getLogger(__name__)
 #: A kill costs at most this much work, which the next run does again.
 _COMMIT_SECONDS = 0.2
 _COMMIT_PAGES = 32
+#: A signal: the run is over, and writing its files may keep the event loop busy for long.
+writing_out = object()
 
 
 class Job:
@@ -201,6 +203,7 @@ class Job:
     def finish(self, reason: str) -> None:
         store, verdict = self.store, self.verdict
         self._timer.cancel()
+        self._crawler.signals.send_catch_log(writing_out)
         self.checkpoint()
         if reason == "shutdown":
             verdict.fail("The crawl was interrupted.")

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler, CrawlerProcessBase
 
-from crawler_project.job.job import Job
+from crawler_project.job.job import Job, writing_out
+from crawler_project.job.watchdog import Watchdog
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,9 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, A
     # Add-ons have no base list, so a spider's own would push the job out.
     addons = process.settings.getdict("ADDONS") | crawler.settings.getdict("ADDONS")
     crawler.settings.set("ADDONS", addons, "cmdline")
+    watchdog = Watchdog()
+    crawler.signals.connect(watchdog.start, signals.engine_started)
+    crawler.signals.connect(watchdog.stop, writing_out)
     task: Any = process.crawl(crawler, **arguments)
     # Start-up leaves a few hundred thousand objects that the collector need not visit again.
     gc.freeze()

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import logging
 import sqlite3
 from collections import Counter
 from itertools import count
@@ -17,6 +18,8 @@ from crawler_project.job.intake import Intake, take_deadline
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Outcome, Visit
+
+logger = logging.getLogger(__name__)
 
 #: A crawl of more sites than this takes the rest from the store as these are done.
 _SITES_IN_LINE = 10_000
@@ -58,6 +61,7 @@ class JobScheduler(BaseScheduler):
             self._settle_finished()
         stats = self._crawler.stats
         stats.set_value("scheduler/enqueued", len(self) + stats.get_value("scheduler/dequeued", 0))
+        stats.inc_value("scheduler/enqueued/disk", self._job.frontier.waiting)
         self._job.finish(reason)
 
     def __len__(self) -> int:
@@ -74,7 +78,10 @@ class JobScheduler(BaseScheduler):
         job = self._job
         if (visit := job.visits.follow_ups.pop(request.id, None)) is None:
             is_queued = self._intake.add(request, job.visits.get(request.parent_id))
-            self._crawler.stats.inc_value("dupefilter/filtered", not is_queued)
+            if not is_queued:
+                self._crawler.stats.inc_value("dupefilter/filtered")
+                if self._crawler.settings.getbool("DUPEFILTER_DEBUG"):
+                    logger.debug("Filtered a request that is a duplicate or not wanted: %s", request)
             return is_queued
         assert visit.request
         before = visit.request
@@ -167,11 +174,17 @@ class JobScheduler(BaseScheduler):
         request.meta["depth"] = visit.depth
         request.meta[meta.SEED_URL] = self._job.seed_url(visit.seed)
         self._sent[request] = self._job.visits[request.id] = visit
-        self._crawler.stats.inc_value("scheduler/dequeued")
+        self._count(visit)
         site.in_engine += 1
         if site.in_engine < site.concurrency:
             self._line_up(site)
         return request
+
+    def _count(self, visit: Visit) -> None:
+        stats, queue = self._crawler.stats, "memory" if visit.held else "disk"
+        for name in ("scheduler/dequeued", f"scheduler/dequeued/{queue}", f"scheduler/enqueued/{queue}"):
+            stats.inc_value(name)
+        stats.max_value("request_depth_max", visit.depth)
 
     def _settle_finished(self) -> None:
         """A visit is over when the engine holds its request no more: callback, pipelines and all."""

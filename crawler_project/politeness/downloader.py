@@ -23,6 +23,7 @@ from crawler_project.politeness.addresses import check_request
 from crawler_project.politeness.backoff import Backoff
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.servers import Servers
+from crawler_project.politeness.stats import WireStats
 from crawler_project.urls.parts import origin_of, site_of
 
 #: A request from the scheduler goes back there rather than wait longer than this.
@@ -45,6 +46,7 @@ class PacedDownloader(Downloader):
         self._job = Job.of(crawler)
         self._tasks: set[asyncio.Task[Response | Request]] = set()
         self.backoff = Backoff(self._job, crawler.settings)
+        self._wire_stats = WireStats(crawler)
         self._servers = Servers()
         self._spread = self.settings.getfloat("DOWNLOAD_DELAY_JITTER")
         throttled = self.settings.getbool("AUTOTHROTTLE_ENABLED")
@@ -136,6 +138,7 @@ class PacedDownloader(Downloader):
         site = self._job.sites[visit.site]
         if postponed.site and postponed.site.parked:
             site.parked = site.parked or f"needs {postponed.site.name}, which {postponed.site.parked}"
+            site.asked_to_wait |= postponed.site.asked_to_wait
 
     async def _send(self, request: Request) -> Response:
         visit = self._job.visits.get(request.id)
@@ -169,6 +172,7 @@ class PacedDownloader(Downloader):
         try:
             response = await self.handlers.download_request_async(request)
         except Exception as exception:
+            self._wire_stats.failed(exception)
             if diagnose(exception, request).silent:
                 self.backoff.unanswered(site, sent_at)
             raise
@@ -178,8 +182,7 @@ class PacedDownloader(Downloader):
             site.last_contact = monotonic()
             self._signal(signals.request_left_downloader, request=request)
         request.meta[meta.RESPONSE_MS] = round(1000 * (site.last_contact - sent_at))
-        self.crawler.stats.inc_value("downloader/response_count")
-        self.crawler.stats.inc_value(f"downloader/response_status_count/{response.status}")
+        self._wire_stats.answered(response)
         self.backoff.answered(site, request, response, sent_at)
         self._signal(signals.response_downloaded, request=request, response=response)
         return response
@@ -203,7 +206,7 @@ class PacedDownloader(Downloader):
             self.slots[site.name] = Slot(site.concurrency, self._start_advice, 0)
         request.meta[self.DOWNLOAD_SLOT] = site.name
         request.meta.pop("download_latency", None)
-        self.crawler.stats.inc_value("downloader/request_count")
+        self._wire_stats.sent(request)
         site.sending += 1
         site.last_contact = now = monotonic()
         advice = max(self.slots[site.name].delay, site.gap) * (1 + random.random() * self._spread)

@@ -9,8 +9,8 @@ from crawler_project.job.visit import Visit
 from crawler_project.store.states import Kind, Reason
 
 _GATE_TEXT = re.compile(
-    r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment|access denied|unusual traffic"
-    r"|too many requests|been blocked|maintenance|temporarily unavailable|be (?:right )?back"
+    r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment|access denied"
+    r"|unusual traffic|too many requests|been blocked|maintenance|temporarily unavailable|be (?:right )?back"
     r"|session (?:has )?expired|(?:please|must) (?:log|sign) ?in|wartung|mantenimiento",
     re.IGNORECASE,
 )
@@ -21,6 +21,8 @@ _GATE_URL = re.compile(
 #: A page with more text is about its subject, and no notice.
 _LONGEST_NOTICE = 1500
 _DIGITS = re.compile(r"\d+")
+#: A time, or the long number of a request.
+_REFERENCE = re.compile(r"\d\d:\d\d:\d\d|\b(?=[a-f-]*\d)[\da-f-]{12,}")
 _LEAST_LIKENESS = 0.85
 
 
@@ -40,7 +42,8 @@ class Gist:
         self.is_page = status < 300 and not target
         self.asks_password = bool(page and page.asks_password)
         self._target = target or ""
-        self._title = _DIGITS.sub("", page.title if page else title)
+        self._title = page.title if page else title
+        self._title_words = _DIGITS.sub("", self._title)
         self._text = page.text if page else None
         self._was_redirected = False
 
@@ -62,9 +65,16 @@ class Gist:
             return self.place == other.place
         if not (self.is_page and other.is_page):
             return self.status == other.status
-        if self._title != other._title or self._text is None or other._text is None:
+        if self._title_words != other._title_words or self._text is None or other._text is None:
             return self._title == other._title
-        return len(self._words & other._words) >= _LEAST_LIKENESS * len(self._words | other._words)
+        if self.is_suspect and other.is_suspect:
+            return len(self._words & other._words) >= _LEAST_LIKENESS * len(self._words | other._words)
+        # Honest pages may differ in a number alone.
+        return self._title == other._title and self._steady_text == other._steady_text
+
+    @cached_property
+    def _steady_text(self) -> str:
+        return _REFERENCE.sub("", self._text or "")
 
     @cached_property
     def _words(self) -> set[str]:
@@ -84,6 +94,11 @@ class Gist:
         return self.asks_password or (
             len(text) < _LONGEST_NOTICE and bool(_GATE_TEXT.search(f"{self._title} {text}"))
         )
+
+    @property
+    def patience(self) -> int:
+        """How many such answers in a row are worth a check. Broken links come in runs."""
+        return 25 if self.status == 404 else 5 if self.is_suspect else 10
 
     @property
     def in_words(self) -> str:

@@ -40,11 +40,9 @@ wall_met = object()
 #: A signal, with `origin`. A receiver returns snapshots of pages that were good in an earlier run.
 earlier_pages = object()
 
-#: So many answers alike are checked. Each false alarm doubles this for its site.
-PATIENCE = 5
-#: Broken links come in runs, so 404 takes this many times as long.
-_PATIENCE_WITH_404 = 5
-_MOST_PATIENCE = 160
+#: Each false alarm doubles the patience with a site, up to this factor.
+_MOST_FACTOR = 32
+_MOST_UNCONFIRMED = 1000
 
 
 @dataclass(slots=True)
@@ -59,7 +57,9 @@ class _Watch:
     """What is known of one site."""
 
     unconfirmed: list[_Answer] = field(default_factory=list)
-    patience: int = PATIENCE
+    factor: int = 1
+    #: A page that the site repeats in earnest, such as its "not found" page.
+    honest: Gist | None = None
     check: asyncio.Task[None] | None = None
     #: The wall that was met last, and when it was last known to stand.
     wall: Gist | None = None
@@ -102,6 +102,8 @@ class Walls(JobPart):
         if (gist := Gist.of(visit, target)) is None:
             return
         watch = self._open[visit.site] = self._watches.setdefault(visit.site, _Watch())
+        if watch.honest and gist.is_like(watch.honest):
+            return
         answer, earlier = _Answer(visit, gist, monotonic()), watch.unconfirmed
         repeats = sum(gist.is_like(other.gist) for other in earlier if other.visit.hops == visit.hops)
         if gist.is_page and not any(other.gist.is_page and gist.is_like(other.gist) for other in earlier):
@@ -109,9 +111,9 @@ class Walls(JobPart):
         watch.unconfirmed.append(answer)
         if watch.wall and visit.outcome.sent_at < watch.wall_until:
             self._withdraw(self._job.sites[visit.site], watch, watch.wall)
-        elif repeats + 1 >= watch.patience * (_PATIENCE_WITH_404 if gist.status == 404 else 1):
+        elif repeats + 1 >= watch.factor * gist.patience:
             self._start_check(self._job.sites[visit.site], watch, answer)
-        elif len(watch.unconfirmed) > 2 * _MOST_PATIENCE * _PATIENCE_WITH_404:
+        elif len(watch.unconfirmed) > _MOST_UNCONFIRMED:
             del watch.unconfirmed[0]
 
     def _can_repeat(self, visit: Visit) -> bool:
@@ -177,7 +179,9 @@ class Walls(JobPart):
         try:
             is_wall = await self._is_wall(site, watch, suspect)
             if is_wall is False:
-                watch.unconfirmed, watch.patience = [], min(2 * watch.patience, _MOST_PATIENCE)
+                watch.unconfirmed, watch.factor = [], min(2 * watch.factor, _MOST_FACTOR)
+                if suspect.gist.is_page and not suspect.gist.is_suspect:
+                    watch.honest = suspect.gist
             elif self._crawler.engine.running:
                 await self._meet_wall(site, watch, suspect.gist)
         finally:

@@ -27,7 +27,7 @@ from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.rendering.answers import Resource, ScriptCache
 from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
-from crawler_project.urls.parts import is_media, referer_header, site_of
+from crawler_project.urls.parts import is_media, site_of
 from crawler_project.urls.resolve import resolve
 
 logger = logging.getLogger(__name__)
@@ -150,8 +150,6 @@ class Loader:
         if inherited.get("proxy") and not (inherited.get("_scheme_proxy") or self._crawler.settings["PROXY"]):
             own["proxy"] = inherited["proxy"]
         headers = {key: value for key, value in ask.headers.items() if not _OWN_HEADERS.match(key)}
-        if referer := referer_header(self.url, url):
-            headers["Referer"] = referer
         if "proxy" in own and (credentials := self._page.headers.get(b"Proxy-Authorization")):
             headers["Proxy-Authorization"] = credentials.decode("latin-1")
         return Request(url, NO_CALLBACK, ask.method, headers, ask.body, meta=own)

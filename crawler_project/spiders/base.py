@@ -24,7 +24,7 @@ from crawler_project.politeness.actions import ActionGuard
 from crawler_project.politeness.requests import NOFOLLOW
 from crawler_project.store.snapshots import KeptPage
 from crawler_project.store.states import Kind, Reason
-from crawler_project.urls.parts import is_local, referer_header
+from crawler_project.urls.parts import is_local
 
 _WANTED_BODY = {Kind.PAGE: "html", Kind.CHECK: "none"}
 # These serve requests that a spider builds itself, and each costs time on every page.
@@ -94,10 +94,7 @@ class JobSpider(DeclaredSpider):
             own[meta.WANTED_BODY] = "document"
         if visit.hops:
             own["redirect_times"] = visit.hops
-        request = Request(visit.url, self.on_response, errback=self.on_failure, meta=own)
-        if visit.referrer_url and (referer := referer_header(visit.referrer_url, visit.url)):
-            request.headers[b"Referer"] = referer
-        return request
+        return Request(visit.url, self.on_response, errback=self.on_failure, meta=own)
 
     def on_response(self, response: Response) -> Any:
         visit = self.visit_of(response)

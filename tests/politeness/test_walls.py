@@ -45,7 +45,7 @@ def test_a_wall_gives_no_rows_and_the_same_command_completes_the_job(scrapy, ser
     assert "even for pages that were good" in result.stderr
     assert len(result.rows) == 10
     assert {row["title"] for row in result.rows} <= {"Home", *NAMES}
-    assert len(site.pages) <= 22 + 3 * (width - 1)
+    assert len(site.pages) <= 23 + 3 * (width - 1)
     site.is_open = True
     result = scrapy.crawl("linkspider", **arguments)
     assert (result.status, result.paths) == (0, sorted(SITE))
@@ -65,6 +65,13 @@ def test_an_honest_run_of_refusals_has_its_rows(scrapy, serve):
     result = scrapy.crawl("linkspider", seed=site.url)
     assert (result.status, result.paths) == (0, sorted(SITE))
     assert len(site.pages) == len(SITE) + 2
+
+
+def test_pages_that_differ_in_a_number_alone_cost_no_extra_request(scrapy, serve):
+    numbered = {path: page(title=f"Page {n}", text=f"Item {n}") for n, path in enumerate(PAGES)}
+    site = serve(SITE | numbered)
+    scrapy.crawl("linkspider", seed=site.url)
+    assert sorted(site.pages) == sorted(SITE)
 
 
 def test_a_kill_before_the_wall_is_known_leaves_no_row_of_it(scrapy, serve):

@@ -44,7 +44,7 @@ def test_a_server_error_is_reported_and_is_no_gap(scrapy, serve):
         ("/view/3", 500),
         ("/view/5", 200),
     ]
-    assert site.paths.count("/view/3") == 3
+    assert site.paths.count("/view/3") == 4
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,7 @@ class RowArguments(Arguments):
         {}, description="A column of your own, by CSS or XPath"
     )
     each: Selector | None = Field(None, description="One row for each match, with the fields relative to it")
+    documents: bool = Field(False, description="Also read PDF and Word files as pages")
     only: Regex = Field(
         None, description="Rows only from URLs in which this is found. Others are still followed"
     )
@@ -47,4 +48,4 @@ class RowArguments(Arguments):
 
     def plan(self) -> Plan:
         columns = self.columns or (("url",) if self.field else DEFAULT_COLUMNS)
-        return Plan(columns, tuple(self.field.items()), self.each, self.only)
+        return Plan(columns, tuple(self.field.items()), self.each, only=self.only, documents=self.documents)

@@ -39,7 +39,7 @@ def from_environment(value: str) -> str:
 
 
 def selector(value: str) -> str:
-    from crawler_project.content.fields import check_selector
+    from crawler_project.content.selectors import check_selector
 
     check_selector(value)
     return value

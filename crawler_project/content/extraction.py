@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from crawler_project.content.columns import COLUMNS
 from crawler_project.content.document import Document
+from crawler_project.content.documents.pages import ConvertedSnapshot
 from crawler_project.content.links import Links, embedded_files
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.content.table_rows import table_rows
 
 if TYPE_CHECKING:
     from crawler_project.content.fields import Fields
@@ -24,6 +26,8 @@ class Plan:
     #: The name and the selector of each of the user's own columns.
     fields: tuple[tuple[str, str], ...] = ()
     each: str | None = None
+    #: `auto` or a selector: a row for each row of these tables.
+    table: str | None = None
     #: Rows come only from the pages whose URL has this in it.
     only: re.Pattern[str] | None = None
     #: The crawler's product token, by which a page may address it.
@@ -37,7 +41,7 @@ class Plan:
     @property
     def headings(self) -> tuple[str, ...] | None:
         """The columns of the rows, if they are known beforehand."""
-        return tuple(dict.fromkeys([*self.columns, *dict(self.fields)]))
+        return None if self.table else tuple(dict.fromkeys([*self.columns, *dict(self.fields)]))
 
     @property
     def has_failure_rows(self) -> bool:
@@ -64,7 +68,7 @@ class Extraction:
 
 
 def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
-    """Raises TooLarge."""
+    """The snapshot is of HTML: `as_page` makes one of a document. Raises TooLarge."""
     page = Document(snapshot, plan.token)
     links = page.links(by_label=plan.logged_in)
     embedded = embedded_files(page.tree, page.base, page.encoding) if plan.embedded else []
@@ -82,17 +86,30 @@ def _rows(page: Document, plan: Plan) -> tuple[list[Row], set[str]]:
     matched: set[str] = set()
     if plan.fields:
         fields = _compiled(plan.fields, plan.each)
-        own = fields.rows(page.tree.html or "", page.base)
-        matched = selector_arguments(plan).keys() - fields.unmatched()
+        own = list(fields.rows(page.tree, page.base))
+        matched = selector_arguments(plan).keys() - {"table", *fields.unmatched()}
+        # Without a match, a row is still worth having for what else was asked of the page.
+        if not (own or plan.each) and (plan.table or plan.columns != ("url",)):
+            own = [dict.fromkeys(dict(plan.fields), "")]
+    if plan.table:
+        has_table = page.tree.css_first("table") is not None
+        cells = table_rows(page.tree.clone(), plan.table, [*plan.columns, *own[0]]) if has_table else []
+        own = [own[0] | row for row in cells]
+        matched |= {"table"} if own else set()
+    if not own:
+        return [], matched
     row: Row = dict.fromkeys(plan.columns, "")
     for column in sorted(map(COLUMNS.__getitem__, plan.columns), key=lambda column: column.edits_tree):
         if column.read:
             row[column.name] = column.read(page)
+    if "size" in row and isinstance(page.snapshot, ConvertedSnapshot):
+        row["size"] = page.snapshot.size
     return [row | values for values in own], matched
 
 
 def selector_arguments(plan: Plan) -> dict[str, None]:
-    return dict.fromkeys(["each"] * bool(plan.each) + [f"field.{name}" for name, _ in plan.fields])
+    given = [name for name, selector in (("each", plan.each), ("table", plan.table)) if selector]
+    return dict.fromkeys(given + [f"field.{name}" for name, _ in plan.fields])
 
 
 @lru_cache(maxsize=8)

@@ -1,12 +1,14 @@
 """Between Scrapy's responses and snapshots. Each response is read once."""
 
 from datetime import UTC, datetime
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
-from scrapy.http import Headers, Response, TextResponse
+from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
+from crawler_project.content.documents.pages import as_page
 from crawler_project.content.extraction import Extraction, Plan, extract
 from crawler_project.content.snapshot import KEPT_HEADERS, Snapshot, pack
 from crawler_project.job import meta
@@ -40,6 +42,16 @@ def response_of(snapshot: Snapshot, request: Request, kind: type[Response] | Non
     kind = kind or responsetypes.from_args(headers=headers, url=request.url, body=body)
     options = {"encoding": snapshot.encoding} if snapshot.encoding and issubclass(kind, TextResponse) else {}
     return kind(request.url, snapshot.status, headers, body, request=request, **options)  # type: ignore[arg-type]
+
+
+def page_response(kept: Snapshot, plan: Plan, known: dict[str, Any] | None = None) -> HtmlResponse:
+    """What the spider would have got for a kept page or document, with `known` as its meta."""
+    page = as_page(kept)
+    request = Request(kept.url, meta={"verbatim_url": True, **(known or {})})
+    response = response_of(page, request, HtmlResponse)
+    assert isinstance(response, HtmlResponse)
+    remember_extraction(response, extract(page, plan))
+    return response
 
 
 def extraction_of(response: Response, plan: Plan) -> Extraction:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from scrapy import Request
 from scrapy.http import HtmlResponse
 
 from crawler_project.content.columns import COLUMNS, DEFAULT_COLUMNS
-from crawler_project.content.extraction import Row, extract, selector_arguments
+from crawler_project.content.extraction import Row, selector_arguments
+from crawler_project.content.table_rows import AUTO
 from crawler_project.items import Page
 from crawler_project.job import meta
-from crawler_project.job.reading import now, remember_extraction, response_of
+from crawler_project.job.reading import now, page_response
 from crawler_project.job.visit import Visit
 from crawler_project.spiders.base import JobSpider
 from crawler_project.store.snapshots import KeptPage
@@ -41,8 +41,8 @@ class PageSpider(JobSpider):
         }
         facts = {name: value for name, value in facts.items() if name in self.plan.columns}
         for row in page.rows:
-            if digest := row.get("duplicate_of") and hasattr(self, "crawler") and row["duplicate_of"]:
-                first = self.job.store.snapshots.first_with_text(digest, response.url)
+            if "duplicate_of" in self.plan.columns and row["duplicate_of"] and hasattr(self, "crawler"):
+                first = self.job.store.snapshots.first_with_text(row["duplicate_of"], response.url)
                 row = row | {"duplicate_of": "" if first == response.url else first}
             yield self._item(row | facts)
         for argument in page.matched:
@@ -65,7 +65,7 @@ class PageSpider(JobSpider):
         if self._has_failure_rows and self.plan.wants_rows(page.url):
             blank = {
                 name: "" if name not in COLUMNS or COLUMNS[name].type is str else None
-                for name in self.plan.headings or ()
+                for name in self.plan.headings or self.plan.columns
             }
             yield self._item(
                 blank | {name: value for name, value in page._asdict().items() if name in self.plan.columns}
@@ -81,15 +81,13 @@ class PageSpider(JobSpider):
             meta.REFERRER: page.referrer,
             meta.CHANGE: (page.change or Change.NEW, ""),
         }
-        response = response_of(
-            page.snapshot, Request(page.url, meta=known | {"verbatim_url": True}), HtmlResponse
-        )
-        assert isinstance(response, HtmlResponse)
-        remember_extraction(response, extract(page.snapshot, self.plan))
-        return self.parse_page(response) or ()
+        return self.parse_page(page_response(page.snapshot, self.plan, known)) or ()
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()
         if self.job.ledger.done and not self.job.resumed:
             for name in self._unmatched:
-                yield f"The selector of {name} matched nothing on any page."
+                if name == "table" and self.plan.table == AUTO:
+                    yield "No page has a data table. -a table=SELECTOR reads any table."
+                else:
+                    yield f"The selector of {name} matched nothing on any page."

@@ -30,7 +30,7 @@ _BATCH_PAGES, _BATCH_BYTES = 16, 1_000_000
 _FEW_BATCHES = 4
 _MOST_PROCESSES = 8
 #: These shape the rows together, so one that is given sets aside the crawl's own.
-_SHAPE = RowArguments.model_fields.keys() - Arguments.model_fields.keys() - {"only"}
+_SHAPE = RowArguments.model_fields.keys() - Arguments.model_fields.keys() - {"only", "documents"}
 _CHOICE = ("only", "units", "year")
 
 #: A spider's class and its arguments, for each process to make the spider from.

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler_project.content.fields import Fields, check_selector
+from crawler_project.content.fields import Fields
+from crawler_project.content.selectors import check_selector
 
 BASE = "http://site.test/news/"
 PAGE = LexborHTMLParser("""<title>News</title>
@@ -14,7 +15,8 @@ PAGE = LexborHTMLParser("""<title>News</title>
 <tr class=story><td>1.<td><a href=one>One</a><tr><td><span class=score>10</span>
 <tr class=story><td>2.<td><a href=/two>Two</a><tr><td>new
 <tr class=story><td>3.<td><a href="http://[">Three</a><tr><td><span class=score>30</span>
-</table><img src=a.svg alt="a, +b"><div hidden><p>A<p>B</div><pre>x\ny</pre>""").html
+</table><img src=a.svg alt="a, +b"><div hidden><p>A<p>B</div><pre><code>if <b>x</b>:\n  y</code></pre>
+<template><h2>Not <b>yet</b></h2></template><h2>Now <b>here</b></h2>""")
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
@@ -38,7 +40,8 @@ quick = settings(derandomize=True, max_examples=100, deadline=None, database=Non
         ("//img/@src", f"{BASE}a.svg"),
         ('img[alt="a, +b"]::attr(alt)', "a, +b"),
         ("div", "A\nB"),
-        ("pre", "x\ny"),
+        ("code::text", "if :\n  y"),
+        ("h2", "Not yet\nNow here"),
         ("count(//a)", "3"),
         ("count(//a) div 2", "1.5"),
         ("number(//h1)", ""),
@@ -51,7 +54,7 @@ quick = settings(derandomize=True, max_examples=100, deadline=None, database=Non
     ],
 )
 def test_a_field_gives_what_its_selector_means(selector, value):
-    assert Fields({"x": selector}, None).rows(PAGE, BASE) == [{"x": value}]
+    assert Fields({"x": selector, "y": "title"}, None).rows(PAGE, BASE) == [{"x": value, "y": "News"}]
 
 
 @pytest.mark.parametrize("each", ["tr.story", "//tr[@class='story']", "tr.story::attr(class)"])
@@ -69,18 +72,34 @@ def test_a_field_gives_what_its_selector_means(selector, value):
         ("::attr(class)", ["story"] * 3),
         ("@class", ["story"] * 3),
         ("/html/head/title", ["News"] * 3),
+        ("//h1", ["Top stories"] * 3),
+        ("string(//title)", ["News"] * 3),
+        ("//a[starts-with(., 'T')]", ["", "Two", "Three"]),
+        (".//h1", [""] * 3),
+        ("h1", [""] * 3),
     ],
 )
 def test_with_each_fields_are_relative_to_the_match(each, selector, values):
-    assert [row["x"] for row in Fields({"x": selector}, each).rows(PAGE, BASE)] == values
+    assert [row["x"] for row in Fields({"x": selector, "y": "td"}, each).rows(PAGE, BASE)] == values
+
+
+def test_no_row_is_blank():
+    assert Fields({"x": "video", "y": "img"}, None).rows(PAGE, BASE) == []
+    assert Fields({"x": ".score"}, "tr").rows(PAGE, BASE) == [{"x": "10"}, {"x": "30"}]
+
+
+def test_reading_fields_leaves_the_tree_as_it_was():
+    before = PAGE.html
+    assert Fields({"x": "body", "y": "code"}, None).rows(PAGE, BASE)
+    assert PAGE.html == before
 
 
 def test_a_selector_is_unmatched_until_some_page_matches_it():
     fields = Fields({"title": "a", "price": ".price"}, "tr")
-    assert fields.rows("", BASE) == []
+    assert fields.rows(LexborHTMLParser(""), BASE) == []
     assert fields.unmatched() == ["each", "field.title", "field.price"]
     fields.rows(PAGE, BASE)
-    fields.rows("", BASE)
+    fields.rows(LexborHTMLParser(""), BASE)
     assert fields.unmatched() == ["field.price"]
 
 
@@ -121,5 +140,5 @@ def test_a_selector_is_refused_in_one_line_or_works(pieces):
 @quick
 @given(st.lists(st.text("ab<>&'é日", min_size=1)))
 def test_each_gives_one_row_per_match_in_order(texts):
-    page = "".join(f"<li><b>{escape(text)}</b></li>" for text in texts)
+    page = LexborHTMLParser("".join(f"<li><b>{escape(text)}</b></li>" for text in texts))
     assert Fields({"x": "."}, "li").rows(page, BASE) == [{"x": text} for text in texts]

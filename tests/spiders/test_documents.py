@@ -1,0 +1,67 @@
+from tests.documents import docx, encrypted_pdf, lines, paragraph, pdf, scanned_pdf, word_table
+from tests.server import Reply, page
+
+NOTES = pdf(lines("Wrens sing at dawn."), title="Field notes")
+COUNTS = docx(paragraph("Counts", "Heading1"), word_table(["Bird", "Seen"], ["Wren", "12"], ["Emu", "3"]))
+
+
+def file(body, media_type="application/pdf", **headers):
+    return Reply(body, headers={"Content-Type": media_type, **headers})
+
+
+def library():
+    files = {
+        "/notes.pdf": file(NOTES),
+        "/get?id=1": file(COUNTS, "application/octet-stream"),
+        "/mislabelled": file(NOTES, "text/html"),
+        "/scan.pdf": file(scanned_pdf()),
+        "/locked.pdf": file(encrypted_pdf()),
+        "/cut.pdf": file(NOTES[:80]),
+    }
+    return {"/": page(*files), **files}
+
+
+def test_documents_are_pages_on_request_and_again_from_the_job(scrapy, serve):
+    site = serve(library())
+    result = scrapy.crawl("linkspider", seed=site.url, documents=1, columns="default,size")
+    notes = result.row("/notes.pdf")
+    assert (notes["title"], notes["text"]) == ("Field notes", "Wrens sing at dawn.")
+    assert (notes["content_type"], notes["size"]) == ("application/pdf", len(NOTES))
+    assert result.row("/mislabelled")["text"] == notes["text"]
+    assert result.row("/get?id=1")["title"] == "Counts"
+    errors = [result.row(f"/{name}.pdf")["error"].partition(":")[0] for name in ("scan", "locked", "cut")]
+    assert errors == ["scanned PDF", "encrypted PDF", "damaged PDF"]
+    assert site.paths.count("/cut.pdf") == 1
+
+    again = scrapy.wait(scrapy.start("extract", "-a", "field.x=h1", "-O", "again.jsonl"), "again.jsonl")
+    assert [row["x"] for row in again.rows] == ["Counts"]
+
+
+def test_only_a_seed_is_read_by_default(scrapy, serve):
+    site = serve(library() | {"/seed.pdf": file(NOTES)})
+    result = scrapy.crawl("linkspider", seeds=f"{site.url} {site.url}/seed.pdf")
+    assert result.paths == ["/", "/seed.pdf"]
+    assert "/notes.pdf" not in site.paths
+
+
+def test_a_recrawl_compares_what_documents_say(scrapy, serve):
+    def unchanged(hit):
+        return Reply(status=304) if hit.headers["If-None-Match"] else file(NOTES, ETag='"1"')
+
+    routes = {"/": page("/a.pdf", "/b.pdf", "/c.pdf"), "/a.pdf": unchanged}
+    site = serve(routes | {"/b.pdf": file(NOTES), "/c.pdf": file(NOTES)})
+    arguments = {"seed": site.url, "documents": 1, "columns": "url,change,text"}
+    scrapy.crawl("linkspider", **arguments)
+    site.routes["/b.pdf"] = file(NOTES + b"% Saved again\n")
+    site.routes["/c.pdf"] = file(pdf(lines("Wrens sing at dusk."), title="Field notes"))
+    result = scrapy.crawl("linkspider", out="second.jsonl", **arguments)
+    assert [result.row(f"/{name}.pdf")["change"] for name in "abc"] == ["same", "same", "changed"]
+    assert result.row("/a.pdf")["text"] == "Wrens sing at dawn."
+
+
+def test_a_mirror_saves_documents_as_they_came(scrapy, serve):
+    site = serve(library())
+    result = scrapy.crawl("mirror", seed=site.url, documents=1)
+    assert result.row("/notes.pdf")["title"] == "Field notes"
+    saved = {path.name: path.read_bytes() for path in scrapy.folder.glob("mirror/**/*.pdf")}
+    assert (saved["notes.pdf"], saved["scan.pdf"]) == (NOTES, scanned_pdf())

@@ -1,6 +1,7 @@
 """Users' selectors, in CSS or XPath."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from cssselect import SelectorError
@@ -13,6 +14,7 @@ from crawler_project.content.text import squeeze
 
 #: An element of lxml, whose stubs know too little of it.
 Element = Any
+Query = Callable[[Element], Any]
 
 _STRING = r""""[^"]*"|'[^']*'"""
 _XPATH_START = re.compile(

@@ -1,0 +1,1 @@
+"""Selectors found by example, for `scrapy suggest`."""

@@ -23,6 +23,7 @@ _DECLARED_LAYOUT = (
 )
 _LAYOUT_WORD = re.compile(r"(?<![a-z])(?:nav(?:bar|box|igation)?|layout|pager|toc|toolbar)(?![a-z])", re.I)
 _AMOUNT = re.compile(r"\W{0,3}\d[\d\W]*\w{0,3}")
+_DAYS = frozenset(map(str, range(1, 29)))
 _NOTE_MARK = re.compile(r"\[.{1,12}\]|.{1,3}")
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
@@ -129,6 +130,9 @@ def _has_headers(table: LexborNode) -> bool:
 
 def _holds_data(grid: _Grid) -> bool:
     cells = {cell for row in grid for cell in row if cell.text}
+    days = {cell.text for cell in cells if not cell.heads}
+    if days >= _DAYS and len(days) < 36 and len(grid[0]) == 7:
+        return False  # A month's calendar, as in the side bar of a blog.
     if len(grid) > 1 and any(cell.heads for cell in cells):
         return True
     if sum(len({cell for cell in row if cell.text}) > 1 for row in grid) < 2:

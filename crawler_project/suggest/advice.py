@@ -14,7 +14,7 @@ from crawler_project.refusal import Refusal
 from crawler_project.suggest.examples import NotOnPage, Suggestion, suggest
 from crawler_project.suggest.listings import listings
 from crawler_project.suggest.paths import paths
-from crawler_project.suggest.places import Finder
+from crawler_project.suggest.places import Finder, comparable
 from crawler_project.urls.secrets import is_plain_header
 
 PREVIEW_ROWS = 5
@@ -98,9 +98,12 @@ class Adviser:
     def _explain(self, missing: Mapping[str, str]) -> str:
         finder, sentences = Finder(self._page), []
         for name, value in missing.items():
-            sentences.append(f"{name}: {value!r} is not on the page.")
-            if nearest := finder.nearest(value):
-                sentences.append(f"The nearest is {nearest!r}.")
+            nearest = finder.nearest(value)
+            if nearest and comparable(nearest) == comparable(value):
+                sentences.append(f"{name}: {value!r} is only a part of a longer text. Give all of that.")
+            else:
+                sentences.append(f"{name}: {value!r} is not on the page.")
+                sentences += [f"The nearest is {nearest!r}."] * bool(nearest)
         return " ".join([*sentences, self.hint(in_script=any(map(finder.is_in_script, missing.values())))])
 
 

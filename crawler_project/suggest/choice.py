@@ -34,7 +34,8 @@ def working_paths(page: SelectablePage, scope: Element, example: Example) -> Ite
     tried = set()
     # The last ones count their way down from the top, and always work.
     for path, place in [*candidates[:MAX_TRIES], *candidates[MAX_TRIES:][-50:]]:
-        if path.selector not in tried:
+        # Text from the page goes into a selector only if it can be shown and copied.
+        if path.selector not in tried and path.xpath.isprintable():
             tried.add(path.selector)
             result = select(path.compiled(), scope)
             if isinstance(result, list) and len(result) > _MOST_MATCHES:
@@ -68,12 +69,14 @@ def _candidates(place: Place, scope: Element, name: str, value: str) -> Iterator
 
 def _node_paths(place: Place, scope: Element, name: str, value: str) -> Iterator[Path]:
     yield from (_to_attribute(path, place.attribute) for path in label_paths(place, scope, name))
+    # The label may be in the same text as the value.
+    if (label := _label_in(place.before)) and (risk := label_risk(label, None, name)) is not None:
+        start = ("//" if scope.getparent() is None else ".//") + tag_of(place.element)
+        if place.text_node is None:
+            yield Path(risk, f"{start}[starts-with(normalize-space(), {literal(label)})]")
+        else:
+            yield Path(risk, f"{start}/text()[contains(., {literal(label)})]")
     if place.text_node is not None:
-        # The label may be in the same text as the value.
-        label = _label_in(place.before)
-        if label and (risk := label_risk(label, None, name)) is not None:
-            anywhere = "//" if scope.getparent() is None else ".//"
-            yield Path(risk, f"{anywhere}{tag_of(place.element)}/text()[contains(., {literal(label)})]")
         for path in paths(place.element, scope, name, value):
             yield from text_paths(path, place.text_node)
         return

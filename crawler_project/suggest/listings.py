@@ -23,7 +23,7 @@ _TEXTS: Query = etree.XPath(f".//text()[normalize-space()][{SEEN}]")
 _HEADING: Query = etree.XPath(
     "ancestor-or-self::*[position() < 4][self::h1 or self::h2 or self::h3 or self::h4]"
 )
-_IN_NAVIGATION: Query = etree.XPath("boolean(ancestor::nav)")
+_IN_NAVIGATION: Query = etree.XPath("boolean(ancestor-or-self::nav)")
 _MENU_LINKS: Query = etree.XPath("count(.//li/a)")
 _PRICE = re.compile(r"[A-Z]{0,3}[$€£¥₹] ?[\d., ]+|[\d., ]+[$€£¥₹]")
 #: The fields that most people want, in the order in which they are given.

@@ -3,9 +3,10 @@
 import difflib
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from lxml import etree
@@ -69,9 +70,11 @@ class Finder:
         self._texts = [(node, comparable(node)) for node in _TEXTS(page.root)]
 
     def places(self, value: str) -> list[Place]:
-        wanted = comparable(value)
+        if not (wanted := comparable(value)):
+            return []
         whole = [*self._whole_texts(wanted)][:MAX_PLACES] + [*self._attributes(wanted)][:MAX_PLACES]
-        return whole + [*self._parts(value, wanted)][:MAX_PLACES]
+        found = whole + [*self._parts(value, wanted)][:MAX_PLACES]
+        return found or list(islice(self._across_nodes(value, wanted), MAX_PLACES))
 
     def nearest(self, value: str) -> str | None:
         """Return the text that is most like `value`, or as many words of one."""
@@ -115,13 +118,27 @@ class Finder:
                 yield Place(node.getparent(), attribute=node.attrname)
 
     def _parts(self, value: str, wanted: str) -> Iterator[Place]:
-        """As in "ISBN: 0123 (paperback)". The value must not be the middle of a word or a number."""
-        words = r"\s+".join(map(re.escape, value.split()))
-        pattern = re.compile(rf"(?<!\w)(?<!\d[.,]){words}(?!\w|[.,]\d)", re.IGNORECASE)
+        """As in "ISBN: 0123 (paperback)"."""
         for node, text in self._texts:
-            if text != wanted and wanted in text and (match := pattern.search(node)):
-                before, after = node[: match.start()], node[match.end() :]
-                yield Place(owner(node), node, before=before[-_LONGEST_AFFIX:], after=after[:_LONGEST_AFFIX])
+            if text != wanted and wanted in text:
+                yield from _part(Place(owner(node), node), node, value)
+
+    def _across_nodes(self, value: str, wanted: str) -> Iterator[Place]:
+        """As in "Tags: <a>wren</a>, <a>song</a>", where no element holds the value alone."""
+        ends = list(accumulate(len(text) for _, text in self._texts))
+        for match in re.finditer(re.escape(wanted), "".join(text for _, text in self._texts)):
+            first, last = (owner(self._texts[bisect(ends, at)][0]) for at in (match.start(), match.end() - 1))
+            around = {last, *last.iterancestors()}
+            element = next(node for node in (first, *first.iterancestors()) if node in around)
+            yield from _part(Place(element), "".join(element.itertext()), value)
+
+
+def _part(place: Place, text: str, value: str) -> Iterator[Place]:
+    """Add what the text has around the value, unless that is the middle of a word or a number."""
+    words = r"\s*".join(map(re.escape, value.split()))
+    if match := re.search(rf"(?<!\w)(?<!\d[.,]){words}(?!\w|[.,]\d)", text, re.IGNORECASE):
+        before, after = text[: match.start()].rstrip(), text[match.end() :].lstrip()
+        yield replace(place, before=before[-_LONGEST_AFFIX:], after=after[:_LONGEST_AFFIX])
 
 
 def _is_small(element: Element, wanted: str) -> bool:

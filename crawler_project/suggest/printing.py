@@ -16,7 +16,7 @@ def print_suggestion(advice: Advice, *, as_json: bool) -> None:
         _print_json(asdict(advice))
         return
     _print_advice(advice)
-    print_lines(["", "The command crawls the whole site. -a only=REGEX takes rows from some of its pages."])
+    print_lines(["", "For rows from only some pages of a site, add -a only=REGEX."])
 
 
 def print_found(listings: list[Advice], tables: list[Advice], hint: str, *, as_json: bool) -> None:

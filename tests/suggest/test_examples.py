@@ -81,6 +81,8 @@ def test_a_class_that_is_the_value_is_not_relied_on():
         ("<p class=a><sup>$</sup>12<small>.00</small>", "$12.00", "$12.00"),
         ("<p><a class=a href=item>More</a>", "http://site.test/shop/item", "http://site.test/shop/item"),
         ("<p><img src=a.png>", "a.png", "http://site.test/shop/a.png"),
+        ("<p>No \x1b 12 \x1b<p class=a>12", "12", "12"),
+        ("<p>By Ada<p>Tags: <a>wren</a>, <a>song</a>", "wren, song", "wren, song"),
         ("<p class=a>Price: $1,200.00 each", "1,200.00", "1,200.00"),
     ],
 )
@@ -163,7 +165,7 @@ def test_an_article_has_no_listing():
     assert listings(page(listing("<article>{}</article>", "<p>{name} costs <b>{price}</b>."))) == []
 
 
-ODD = st.text("ab \"'<&:/]\\.\xa0é", max_size=6)
+ODD = st.text("ab \"'<&:/]\\.\xa0é\x1b", max_size=6)
 
 
 @settings(max_examples=100)

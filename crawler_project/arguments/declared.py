@@ -22,6 +22,10 @@ from crawler_project.arguments import values
 from crawler_project.arguments.seed_list import SeedList
 from crawler_project.program import PROGRAM
 from crawler_project.refusal import WrongArguments
+from crawler_project.store.limits import is_backstop
+
+#: The whole web always has something new.
+_WEB_DEPTH = 5
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,11 @@ class SettingArguments(BaseModel):
     max_pages_per_site: Annotated[int | None, Sets("MAX_PAGES_PER_SITE"), Changeable] = Field(
         None, ge=1, description="The same, for each site"
     )
-    max_depth: Annotated[int, Changeable] = Field(
-        5, ge=-1, description="Clicks from a seed, by the shortest path. 0 is the seeds alone, -1 no limit"
+    max_depth: Annotated[int | None, Changeable] = Field(
+        None,
+        ge=-1,
+        description="Clicks from a seed, by the shortest path. 0 is the seeds alone, -1 no limit. "
+        "Without it, as deep as pages bring something new (5 with scope=web)",
     )
     delay: Annotated[float, Sets("DOWNLOAD_DELAY"), Changeable] = Field(
         1, ge=0, description="Least seconds between two requests to a site. A longer Crawl-delay wins"
@@ -162,7 +169,7 @@ class SettingArguments(BaseModel):
             for mark in type(self).model_fields[name].metadata
             if isinstance(mark, Sets)
         }
-        if "max_depth" in self.model_fields_set:
+        if self.max_depth is not None:
             changes["DEPTH_LIMIT"] = {-1: 0, 0: -1}.get(self.max_depth, self.max_depth)
         if self.contact:
             changes["USER_AGENT"] = f"{self.user_agent or settings['USER_AGENT']} (+{self.contact})"
@@ -230,6 +237,11 @@ class ScopeArguments(RuleArguments):
     scope: Literal["site", "subdomains", "folder", "web"] = Field(
         "site", description="How far from each seed to go: site, subdomains, folder or web"
     )
+
+    def apply(self, settings: BaseSettings) -> None:
+        if self.scope == "web" and is_backstop(settings):
+            settings.set("DEPTH_LIMIT", _WEB_DEPTH, priority="project")
+        super().apply(settings)
 
 
 class FollowArguments(ScopeArguments):

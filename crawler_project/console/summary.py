@@ -108,6 +108,7 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
     if not job.verdict.finished:
         yield "Nothing is lost: run the same command again to resume."
         return
+    yield from _stopped_at_first_page(job, skipped)
     if job.was_finished and not job.ledger.settled:
         yield (
             f"This job had already finished, so nothing was fetched. "
@@ -115,6 +116,8 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
         )
     budget = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
     yield from limit_advice(skipped, job.limits.depth, budget)
+    if soft := job.store.tallies.count_soft_404s():
+        yield f'{count(soft, "page")} said "not found" under a status of success (soft 404).'
     if actions := skipped.get(Reason.ACTION):
         yield (
             f"Left alone: {count(actions, 'link')} that would act, or open an editor or admin area. "
@@ -124,6 +127,21 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
         yield "The rows are only in the job. Add -o rows.csv to get them in a file."
     if job.ledger.done and failures:
         yield f"To see which pages link to what failed: {PROGRAM} report --table broken"
+
+
+def _stopped_at_first_page(job: Job, skipped: dict[str, int]) -> Iterator[str]:
+    if job.ledger.done > job.store.tallies.count_seeds() or skipped.keys() & {Reason.DEPTH, Reason.BUDGET}:
+        return
+    if job.ledger.done and (marked := skipped.get(Reason.NOFOLLOW)):
+        yield (
+            f"The crawl stopped at its first page, which marks {count(marked, 'link')} as nofollow. "
+            "If you may crawl the site, add -a nofollow=ignore."
+        )
+    if forbidden := skipped.get(Reason.ROBOTS):
+        yield (
+            f"The crawl stopped at its first page: robots.txt forbids {count(forbidden, 'URL')}. "
+            "sitemapspider finds what the site does offer. If the site is yours, add -s ROBOTSTXT_OBEY=0."
+        )
 
 
 def skip_counts(skipped: dict[str, int]) -> str:

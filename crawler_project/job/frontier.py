@@ -97,13 +97,9 @@ class Frontier:
         old = self._urls.known(key)
         if old is None:
             return self._write(None, key, url, found, *self._judge(url, found))
-        if (
-            old.kind == Kind.SITEMAP
-            and found.kind is Kind.PAGE
-            and old.status == 200
-            and old.state != State.DONE
-        ):
-            return self._write(old.id, key, url, found, *self._judge(url, found))  # It was no sitemap.
+        if old.kind != found.kind and old.id not in self.visits and _was_mistaken(old, found.kind):
+            self.waiting -= old.state == State.QUEUED
+            return self._write(old.id, key, url, found, *self._judge(url, found))
         if old.state == State.SKIPPED and (
             old.reason not in _FINAL_REASONS or old.detail == SUBMITTED.detail
         ):
@@ -176,3 +172,12 @@ class Frontier:
             if visit := self.visits.get(url_id):
                 visit.depth, links = depth, visit.harvest.links
             pending += [(link, depth + 1, url_id) for link in links]
+
+
+def _was_mistaken(old: Known, kind: Kind) -> bool:
+    """Is it a page that was taken for a sitemap, or a sitemap that was taken for something else?"""
+    if old.kind == Kind.SITEMAP:
+        was_none = old.reason == Reason.NO_SITEMAP or (old.status == 200 and old.state != State.DONE)
+        return kind is Kind.PAGE and was_none
+    was_no_page = old.kind != Kind.PAGE or old.reason == Reason.NOT_HTML
+    return kind is Kind.SITEMAP and (old.state == State.QUEUED or was_no_page)

@@ -30,7 +30,7 @@ from crawler_project.job.visit import Visits
 from crawler_project.refusal import Refusal
 from crawler_project.store import folders, resume
 from crawler_project.store.identity import Identity, digest
-from crawler_project.store.limits import Limits
+from crawler_project.store.limits import Limits, is_backstop
 from crawler_project.store.pruning import clear_old_jobs
 from crawler_project.store.states import Progress, Reason
 from crawler_project.store.store import Store
@@ -212,7 +212,7 @@ class Job:
             for site in parked:
                 verdict.fail(site.problem)
             paused = reason in ("shutdown", "start_error") or reason.startswith(("closespider_", "memusage_"))
-            finished = not (parked or paused or verdict.stopped)
+            finished = not (parked or paused or verdict.stopped or self._is_cut_by_backstop())
             if finished:
                 resume.write_off(store, self.limits, resumed=self.resumed)
                 store.set("is_cut", self.limits.has_budget and store.tallies.has_skipped(Reason.BUDGET))
@@ -232,6 +232,16 @@ class Job:
                 verdict.problems += filter(
                     None, [failure(store, self._crawler.spider, has_pages=self.has_pages)]
                 )
+
+    def _is_cut_by_backstop(self) -> bool:
+        is_cut = is_backstop(self._crawler.settings) and self.store.tallies.has_skipped(Reason.DEPTH)
+        if is_cut:
+            self.verdict.fail(
+                f"Pages go on beyond the default limit of {self.limits.depth:,.0f} clicks. "
+                "To go on, add a higher -a max_depth= (-1 is no limit). "
+                f"To end here, add -a max_depth={self.limits.depth:.0f}."
+            )
+        return is_cut
 
     def close(self) -> None:
         """Let go of the folder. One that never got as far as a request is not kept."""

@@ -170,7 +170,8 @@ def _columns(visit: Visit, state: State) -> tuple[object, ...]:
     outcome, page, fault = visit.outcome, visit.outcome.page, visit.outcome.fault
     when = outcome.snapshot.fetched_at if outcome.snapshot else now()
     answer = str(state), str(visit.kind), outcome.status, outcome.content_type, when, outcome.target
-    head = page and page.title, int(bool(page and "noindex" in page.directives)), int(outcome.transient)
+    noindex = bool(page and "noindex" in page.directives)
+    head = page and page.title, int(noindex), int(outcome.is_soft_404), int(outcome.transient)
     if fault is None:
         return (*answer, *head, None, None, None, None)
     code = str(fault.code) if isinstance(fault.code, FaultCode) else None

@@ -6,6 +6,7 @@ from typing import Any
 from scrapy import Request
 
 from crawler_project.content.extraction import Extraction
+from crawler_project.content.not_found import says_not_found
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason, State
@@ -32,6 +33,10 @@ class Outcome:
     def transient(self) -> bool:
         """Is it a failure that may pass, so that the URL is tried again?"""
         return self.is_busy or bool(self.fault and self.fault.transient)
+
+    @property
+    def is_soft_404(self) -> bool:
+        return bool(self.page and says_not_found(self.page.title, self.page.text))
 
     @property
     def error(self) -> str | None:

@@ -100,6 +100,9 @@ class JobSpider(DeclaredSpider):
         visit = self.visit_of(response)
         if visit.kind is Kind.CHECK:
             return ()
+        if visit.kind is Kind.SITEMAP:
+            self.on_sitemap(response, visit)
+            return ()
         if response.status >= 300:
             return self.failed(visit)
         if not isinstance(response, HtmlResponse):
@@ -111,10 +114,14 @@ class JobSpider(DeclaredSpider):
         if isinstance(failure.value, HttpError):
             return self.on_response(failure.value.response)
         visit = self.job.visits[failure.request.id]  # type: ignore[attr-defined]
-        return self.failed(visit) if visit.outcome.error and visit.kind is not Kind.CHECK else ()
+        return self.failed(visit) if visit.outcome.error and visit.kind in (Kind.PAGE, Kind.ASSET) else ()
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
         """Return the rows and requests of an HTML page that was fetched."""
+        raise NotImplementedError
+
+    def on_sitemap(self, response: Response, visit: Visit) -> None:
+        """Read a sitemap or a robots.txt that the spider has queued, whatever its status."""
         raise NotImplementedError
 
     def failed(self, visit: Visit) -> Any:

@@ -1,7 +1,8 @@
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any, Self
+from zlib import crc32
 
 from pydantic import AfterValidator, Field, model_validator
 from scrapy.http import HtmlResponse, Response, TextResponse
@@ -9,6 +10,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from crawler_project.arguments.declared import Regex
 from crawler_project.arguments.rows import RowArguments
 from crawler_project.arguments.seeds import seed_url
+from crawler_project.content.extraction import Extraction
 from crawler_project.job.frontier import Discovery
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
@@ -22,6 +24,8 @@ MAX_UNCLEAR = 50
 #: So many IDs that redirect to one page make it the site's "not found" page.
 MANY_IDS = 3
 _MAX_AHEAD = 256
+_MAX_NOTICES = 20
+_NUMBER = re.compile(r"\w*\d\w*")
 _IMAGE = re.compile(rb"<img[^<>]*", re.IGNORECASE)
 
 
@@ -74,6 +78,13 @@ class Count:
     queued: int = 0
     last_not_missing: int = -1
     last_found: int = -1
+    #: By their wording, the first page that said "not found", and those of them that another has repeated.
+    notices: dict[str, int] = field(default_factory=dict)
+    missing_pages: list[int] = field(default_factory=list)
+    #: With the ID left out: the last page, and how many pages differed from the one before.
+    last_wording: int = 0
+    wordings: int = 0
+    is_uniform: bool = False
 
 
 class IdSpider(PageSpider, JobPart):
@@ -134,11 +145,45 @@ class IdSpider(PageSpider, JobPart):
         position, page = visit.data["position"], self.page_of(response)
         # Until the count ends, neither a repeat nor a redirect that drops the ID is sure to be a page.
         self._note_content(visit, (page.title, page.text, *_IMAGE.findall(response.body)))
+        if self._is_template(visit, page):
+            visit.data["repeat"] = True
+        if visit.outcome.is_soft_404 and self._is_the_sites_notice(visit, page):
+            visit.skip(Reason.MISSING, "the page says so")
+            return ()
         lost_id = visit.hops and not re.search(
             rf"(?<!\d)0*{self._id(position)}(?!\d)", visit.url.split("/", 3)[3]
         )
-        visit.harvest.provisional = bool(visit.data["repeat"] or lost_id)
+        visit.harvest.provisional = bool(visit.data["repeat"] or lost_id or visit.outcome.is_soft_404)
         return super().on_page(response, visit)
+
+    def _wording(self, page: Extraction) -> int:
+        """The same for pages that differ only in their numbers, as those do that quote the ID or the URL."""
+        return crc32(_NUMBER.sub("", f"{page.title}\n{page.text}").encode(errors="replace"))
+
+    def _is_the_sites_notice(self, visit: Visit, page: Extraction) -> bool:
+        """One page that says "not found" may be a story. If a second says it alike, neither is."""
+        notices, wording = self._count.notices, str(self._wording(page))
+        first = notices.setdefault(wording, visit.id)
+        if first != visit.id:
+            self._count.missing_pages = sorted({*self._count.missing_pages, first})
+        elif len(notices) > _MAX_NOTICES:
+            del notices[next(iter(notices))]
+        return first != visit.id
+
+    def _is_template(self, visit: Visit, page: Extraction) -> bool:
+        """In any language: each page had words of its own, until they began to differ in the ID alone."""
+        assert visit.data
+        count, number = self._count, abs(self._id(visit.data["position"]))
+        text = re.sub(rf"(?<!\d)0*{number}(?!\d)", "", f"{page.title}\n{page.text}")
+        images = b"".join(_IMAGE.findall(visit.outcome.snapshot.body)) if visit.outcome.snapshot else b""
+        digest = crc32(text.encode(errors="replace") + images)
+        is_repeat = digest == count.last_wording
+        count.wordings += not is_repeat
+        count.last_wording = digest
+        # A site whose real pages differ only in the ID repeats itself from the start.
+        if is_repeat and count.wordings <= MANY_IDS:
+            count.is_uniform = True
+        return is_repeat and not count.is_uniform
 
     def settled(self, visit: Visit) -> None:
         if not visit.data or "position" not in visit.data:
@@ -157,7 +202,9 @@ class IdSpider(PageSpider, JobPart):
         count = self._count
         is_endless = count.last_not_missing >= count.last_found + MAX_UNCLEAR
         self._gave_up = is_endless and not self.arguments.goes_to_stop
-        withdraw_missing_ids(self.job.store, MANY_IDS, count.last_found if is_endless else None)
+        withdraw_missing_ids(
+            self.job.store, MANY_IDS, count.last_found if is_endless else None, count.missing_pages
+        )
         self.job.ledger.recount()
 
     def remarks(self) -> Iterator[str]:

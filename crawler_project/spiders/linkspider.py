@@ -2,6 +2,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
+from pydantic import Field
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.spiders import CrawlSpider
@@ -12,11 +13,12 @@ from crawler_project.arguments.rows import RowArguments
 from crawler_project.job import meta
 from crawler_project.job.visit import Visit
 from crawler_project.spiders.pages import PageSpider
+from crawler_project.spiders.sitemaps import SitemapReader
 from crawler_project.store.states import Kind
 
 
 class LinkArguments(FollowArguments, RowArguments):
-    pass
+    sitemaps: bool = Field(False, description="Also start from what the site's sitemaps list")
 
 
 class LinkSpider(PageSpider, CrawlSpider):
@@ -31,6 +33,15 @@ class LinkSpider(PageSpider, CrawlSpider):
         checks = self.arguments.check_links
         self.link_rules = self.follow(Kind.CHECK if checks else None, check_links=checks)
         self.plan = replace(self.plan, embedded=checks)
+
+    async def queue_seeds(self) -> None:
+        if self.arguments.sitemaps:
+            self._sitemaps = SitemapReader(self.job, self.settings.getint("DOWNLOAD_MAXSIZE"))
+            self.job.add(self._sitemaps)
+        await super().queue_seeds()
+
+    def on_sitemap(self, response: Response, visit: Visit) -> None:
+        self._sitemaps.read(response, visit)
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
         if self.plan.embedded:

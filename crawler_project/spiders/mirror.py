@@ -58,7 +58,7 @@ class MirrorSpider(LinkSpider):
 
     def on_response(self, response: Response) -> Any:
         visit = self.visit_of(response)
-        if visit.kind is Kind.CHECK or response.status >= 300:
+        if visit.kind in (Kind.CHECK, Kind.SITEMAP) or response.status >= 300:
             return super().on_response(response)
         if not isinstance(response, HtmlResponse):
             visit.kind = Kind.ASSET

@@ -4,7 +4,15 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, get_settings_priority
+
+from crawler_project import settings as project
+
+
+def is_backstop(settings: BaseSettings) -> bool:
+    """Is the depth limit just the project's default, which nobody has asked for?"""
+    is_default = (settings.getpriority("DEPTH_LIMIT") or 0) <= get_settings_priority("project")
+    return is_default and settings.getint("DEPTH_LIMIT") == project.DEPTH_LIMIT
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,6 +41,7 @@ class Reason(StrEnum):
     OLD = "older than since"
     NOT_CHECKED = "not checked"
     MISSING = "missing ID"
+    NO_SITEMAP = "no sitemap"
     WALL = "wall"
 
 

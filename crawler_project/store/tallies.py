@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawler_project.store.database import Database
+from crawler_project.store.states import Reason
 
 
 class SiteTally(NamedTuple):
@@ -36,7 +37,7 @@ class Tallies:
     def skipped(self) -> dict[str, int]:
         """By reason, the commonest first."""
         query = "SELECT reason, count(*) FROM urls WHERE state = 'skipped' GROUP BY 1 ORDER BY 2 DESC"
-        return dict(self._execute(query))
+        return {reason: number for reason, number in self._execute(query) if reason != Reason.NO_SITEMAP}
 
     def failures(self, most: int) -> Iterator[tuple[str, str | int]]:
         """URLs that failed or were too large, each with its error or status."""
@@ -53,6 +54,12 @@ class Tallies:
 
     def has_skipped(self, reason: str) -> bool:
         return bool(self._value("SELECT 1 FROM urls WHERE reason = ?", (str(reason),)))
+
+    def count_soft_404s(self) -> int:
+        return int(self._value("SELECT count(*) FROM urls WHERE soft_404 AND state = 'done'"))
+
+    def count_seeds(self) -> int:
+        return int(self._value("SELECT count(*) FROM urls WHERE referrer IS NULL AND NOT hops"))
 
     def has_transient_failure(self) -> bool:
         return bool(self._value("SELECT 1 FROM urls WHERE passing"))

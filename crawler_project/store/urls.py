@@ -46,7 +46,7 @@ _NEXT = """
 """
 _SETTLE = """
     UPDATE urls SET state = ?, kind = ?, status = ?, content_type = ?, fetched_at = ?, target = ?, title = ?,
-        noindex = ?, passing = ?, reason = ?, fault = ?, error = ?, detail = ?
+        noindex = ?, soft_404 = ?, passing = ?, reason = ?, fault = ?, error = ?, detail = ?
     WHERE id = ?
 """
 

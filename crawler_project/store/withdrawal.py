@@ -39,8 +39,10 @@ def withdraw_walled(store: Database, url_ids: Collection[int]) -> None:
         store.execute("UPDATE urls SET state = 'skipped', reason = 'wall' WHERE id = ?", target)
 
 
-def withdraw_missing_ids(store: Database, many_ids: int, after_position: int | None) -> None:
-    """Skip the provisional pages that `many_ids` IDs redirect to, and those beyond a position."""
+def withdraw_missing_ids(
+    store: Database, many_ids: int, after_position: int | None, url_ids: list[int]
+) -> None:
+    """Skip the provisional pages that `many_ids` IDs redirect to, those beyond a position, and `url_ids`."""
     store.execute(
         """
         UPDATE urls SET state = 'skipped', reason = 'missing ID'
@@ -51,9 +53,10 @@ def withdraw_missing_ids(store: Database, many_ids: int, after_position: int | N
             )
             SELECT target FROM hop GROUP BY target HAVING count(*) >= ?
             UNION SELECT id FROM urls WHERE json_extract(data, '$.position') > ?
+            UNION SELECT value FROM json_each(CAST(? AS TEXT))
         )
         """,
-        (many_ids, after_position),
+        (many_ids, after_position, orjson.dumps(url_ids)),
     )
     missing = "FROM urls WHERE reason = 'missing ID'"
     store.execute(f"DELETE FROM rows WHERE late AND url IN (SELECT id {missing})")

@@ -38,7 +38,7 @@ class Answer:
 
     def successful(self) -> "Answer":
         if self.status >= 300:
-            raise Unknown(f"HTTP {self.status}")
+            raise Unknown(f"HTTP {self.status}", self.status)
         return self
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from crawler_project.content.sitemaps import read_sitemap
+from crawler_project.content.sitemaps import NotASitemap, read_sitemap
 from crawler_project.survey.answers import Fetch, Unknown
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.resolve import resolve
@@ -58,6 +58,14 @@ class SitemapSample:
         except (Unknown, ValueError) as error:
             self.problems[url] = error
         return children
+
+    @property
+    def found_nothing(self) -> bool:
+        """Did the site answer, but with no sitemap?"""
+        return bool(self.problems and not self.read) and all(
+            isinstance(why, NotASitemap) or (isinstance(why, Unknown) and why.status in (403, 404, 410))
+            for why in self.problems.values()
+        )
 
     def basis(self) -> str:
         unread = len(self.known - self.read - self.problems.keys())

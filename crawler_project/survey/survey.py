@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from crawler_project.content.robots import RobotsTxt, is_unreachable
+from crawler_project.content.sitemap_places import declared_sitemaps, usual_sitemaps
 from crawler_project.program import PROGRAM
 from crawler_project.survey.answers import Answer, Fetch, NotAsked, Unknown
 from crawler_project.survey.size import SitemapSample
@@ -59,6 +60,7 @@ class Survey:
         self.findings = Findings(url, delay=terms.delay)
         self._terms, self._fetch = terms, fetch
         self._site_links = 0
+        self._declared_sitemaps: list[str] = []
         self._failures: dict[str, Unknown] = {}
 
     async def examine_site(self) -> None:
@@ -95,6 +97,7 @@ class Survey:
         findings.technologies = technologies(answer)
         if (page := answer.successful().page) is None:
             raise Unknown("it is not an HTML page")
+        self._declared_sitemaps = declared_sitemaps(answer.url, answer.body)
         findings.needs_javascript = page.is_script_shell
         self._site_links = sum(site_of(link) == site_of(answer.url) for link in page.links.plain)
 
@@ -111,13 +114,23 @@ class Survey:
     async def _read_sitemaps(self, robots: RobotsTxt) -> None:
         findings, site = self.findings, site_of(self.findings.url)
         listed = robots.sitemap_urls(findings.url)
-        candidates = listed or [origin_of(findings.url) + "/sitemap.xml"]
-        sample = SitemapSample(
-            self._fetch,
-            self._terms.max_size,
-            lambda url: site_of(url) == site and not is_media(url) and robots.allows(url),
-        )
-        await sample.take(candidates)
+
+        async def take(sitemaps: list[str]) -> SitemapSample:
+            sample = SitemapSample(
+                self._fetch,
+                self._terms.max_size,
+                lambda url: site_of(url) == site and not is_media(url) and robots.allows(url),
+            )
+            await sample.take(sitemaps)
+            return sample
+
+        guesses = list(dict.fromkeys([*self._declared_sitemaps, *usual_sitemaps(findings.url)]))
+        sample = tried = await take(candidates := listed or guesses[:1])
+        for guess in () if listed else guesses[1:]:
+            if not tried.found_nothing:
+                break
+            if (tried := await take([guess])).read:
+                sample, candidates = tried, [guess]
         unasked = {url: why for url, why in sample.problems.items() if isinstance(why, NotAsked)}
         missing = sample.problems.keys() - sample.read - (unasked.keys() & listed)
         findings.sitemaps = [url for url in candidates if url not in missing]

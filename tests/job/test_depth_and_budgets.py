@@ -17,7 +17,7 @@ def test_depth_is_the_shortest_path_whatever_is_slow_or_retried(scrapy, serve):
     depths, order = {0: 0}, [0]
     for n in order:
         for k in graph[n]:
-            if k not in depths and depths[n] < 5:
+            if k not in depths:
                 depths[k] = depths[n] + 1
                 order.append(k)
     routes = {}
@@ -37,10 +37,26 @@ def test_a_shorter_path_through_a_slow_site_reaches_what_was_too_deep(scrapy, se
 
 @pytest.mark.parametrize(
     ("arguments", "pages"),
-    [({}, 6), ({"max_depth": 0}, 1), ({"max_depth": -1}, 10), ({"settings": {"DEPTH_LIMIT": 2}}, 3)],
+    [
+        ({}, 10),
+        ({"scope": "web"}, 6),
+        ({"scope": "web", "max_depth": 7}, 8),
+        ({"max_depth": 0}, 1),
+        ({"max_depth": -1}, 10),
+        ({"settings": {"DEPTH_LIMIT": 2}}, 3),
+    ],
 )
 def test_the_depth_limit(scrapy, serve, arguments, pages):
     assert len(scrapy.crawl("linkspider", seed=serve(chain(9)).url + "/0", **arguments).rows) == pages
+
+
+def test_a_crawl_that_the_backstop_cuts_is_unfinished(scrapy, serve):
+    site = serve({f"/{n}": page(f"/{n + 1}", text=f"Chapter {n * 7919}") for n in range(1003)})
+    result = scrapy.crawl("linkspider", seed=site.url + "/0")
+    assert (result.status, len(result.rows)) == (1, 1001)
+    assert "-a max_depth=" in result.stderr
+    result = scrapy.crawl("linkspider", seed=site.url + "/0", max_depth=-1)
+    assert (result.status, len(result.rows), len(site.pages)) == (0, 1004, 1004)
 
 
 def test_raising_the_depth_continues_the_job(scrapy, serve):

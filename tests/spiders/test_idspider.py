@@ -92,3 +92,19 @@ def test_pages_that_differ_only_in_a_picture_or_a_session_like_id_are_all_kept(s
 def test_with_stop_a_gap_does_not_end_the_count(scrapy, serve):
     site = serve({f"/{n}": page(title="x" * n) for n in (1, 2, 20)})
     assert scrapy.crawl("idspider", template=site.url + "/{id}", stop=30).paths == ["/1", "/2", "/20"]
+
+
+@pytest.mark.parametrize(
+    ("notice", "rows", "most"), [("There is no story {}.", 3, 20), ("Hakuna hadithi /view/{}", 4, 70)]
+)
+def test_a_soft_404_that_quotes_the_id_ends_the_count(scrapy, serve, notice, rows, most):
+    """In words that are not known, it takes a second notice to show what the first was."""
+    stories = {"1": "Heron", "2": "Otter", "3": "Mill"}
+    site = serve(lambda hit: page(text=stories.get(hit.path[6:]) or notice.format(hit.path[6:])))
+    assert crawl(scrapy, site).paths == [f"/view/{n + 1}" for n in range(rows)]
+    assert len(site.pages) < most
+
+
+def test_records_that_differ_only_in_their_id_are_kept_and_so_is_one_story_called_not_found(scrapy, serve):
+    site = serve({f"/view/{n}": page(title="Not found" if n == 9 else f"Record {n}") for n in range(1, 81)})
+    assert len(crawl(scrapy, site).rows) == 80

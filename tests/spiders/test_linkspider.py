@@ -226,3 +226,16 @@ def test_a_nofollow_link_that_is_followed_is_still_nofollow_in_the_graph(scrapy,
 def test_a_row_that_json_cannot_hold_as_it_is_is_kept(scrapy, serve):
     own = scrapy.write("own.py", OWN + "    def parse_page(self, _): yield {'n': [2**64], 't': 'a\\ud800'}")
     assert scrapy.crawl(own, seed=serve({"/": page()}).url).rows == [{"n": [str(2**64)], "t": "a\ufffd"}]
+
+
+@pytest.mark.parametrize(
+    ("routes", "way_on"),
+    [
+        ({"/": '<meta name="robots" content="nofollow">' + page("/a")}, "nofollow=ignore"),
+        ({"/": page("/a"), "/robots.txt": "User-agent: *\nDisallow: /a"}, "ROBOTSTXT_OBEY=0"),
+    ],
+)
+def test_a_crawl_that_is_stopped_at_its_first_page_says_so(scrapy, serve, routes, way_on):
+    summary = scrapy.crawl("linkspider", seed=serve(routes).url).stderr
+    assert "stopped at its first page" in summary
+    assert way_on in summary

@@ -67,3 +67,36 @@ def test_no_sitemap_exits_1(scrapy, site, answer):
 def test_a_seed_that_is_a_listed_page_gets_its_row(scrapy, site):
     site.routes["/sitemap.xml"] = urlset(site.url + "/about")
     assert scrapy.crawl("sitemapspider", seed=site.url + "/about").paths == ["/about"]
+
+
+@pytest.mark.parametrize("place", ["/sitemap-index.xml", "/named.xml"])
+def test_a_sitemap_is_found_under_other_names(scrapy, site, place):
+    site.routes |= {
+        "/": '<link rel="sitemap" href="/named.xml">',
+        "/sitemap.xml": page(),
+        place: urlset(site.url + "/a", site.url + "/"),
+    }
+    result = scrapy.crawl("sitemapspider", seed=site.url)
+    assert (result.status, result.paths) == (0, ["/", "/a"])
+    assert "0 failed" in result.stderr
+    assert (
+        scrapy.run("survey", site.url, "-a", "delay=0", "-s", "RDAP_BOOTSTRAP_URL=").stdout.count(place) == 1
+    )
+
+
+@pytest.mark.parametrize("spider", ["linkspider", "mirror"])
+def test_a_spider_that_follows_links_can_start_from_sitemaps_too(scrapy, site, spider):
+    site.routes |= {
+        "/": page("/b", "/sitemap_index.xml"),
+        "/sitemap_index.xml": Reply(urlset(site.url + "/a"), headers={"Content-Type": "text/xml"}),
+        "/unlisted": page(),
+    }
+    result = scrapy.crawl(spider, seed=site.url, sitemaps=1)
+    assert (result.status, result.paths) == (0, ["/", "/a", "/b", "/unlisted"])
+
+
+def test_each_seed_gets_the_entries_of_its_folder(scrapy, serve):
+    site = serve({path: page() for path in ("/x/", "/y/", "/x/1", "/y/z/1", "/z/1")})
+    site.routes["/sitemap.xml"] = urlset("/x/1", "/y/z/1", "/z/1")
+    result = scrapy.crawl("linkspider", seeds=f"{site.url}/x/ {site.url}/y/", scope="folder", sitemaps=1)
+    assert result.paths == ["/x/", "/x/1", "/y/", "/y/z/1"]

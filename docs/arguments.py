@@ -15,7 +15,7 @@ def table(heading, introduction, rows):
 settings = Settings()
 settings.setmodule("crawler_project.settings")
 loader = get_spider_loader(settings)
-any_spider, common = SettingArguments.table(), Arguments.table()
+any_spider, common = SettingArguments.described(), Arguments.table()
 
 print("# Arguments\n\nGive each as `-a name=value`. `scrapy describe SPIDER` shows the same in the terminal.")
 print("\n<!-- Written by `make docs`. -->")
@@ -25,5 +25,5 @@ table("The project's spiders", "`idspider` takes a template in place of seeds.",
 for name in sorted(loader.list()):
     spider = loader.load(name)
     if hasattr(spider, "Arguments"):
-        own = [row for row in spider.Arguments.table() if row not in common]
+        own = [row for row in spider.Arguments.described() if row not in common]
         table(name, f"`scrapy crawl {name} {spider.example}`", own)

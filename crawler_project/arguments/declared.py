@@ -127,7 +127,7 @@ class SettingArguments(BaseModel):
         return f"{name}.NAME" if cls.is_group(name) else name
 
     @classmethod
-    def table(cls) -> list[tuple[str, str, str]]:
+    def described(cls) -> list[tuple[str, str, str]]:
         """The name, default and meaning of each argument: the seeds, the spider's own, then the rest."""
         names = sorted(
             cls.model_fields, key=lambda name: (not name.startswith("seed"), name in Arguments.model_fields)

@@ -42,7 +42,7 @@ def _description(spider: type[Spider]) -> Iterator[str]:
         "Arguments (-a name=value):",
     )
     width = min(shutil.get_terminal_size().columns, 110)
-    for name, default, meaning in getattr(spider, "Arguments", SettingArguments).table():
+    for name, default, meaning in getattr(spider, "Arguments", SettingArguments).described():
         note = {"": "", "required": " (required)"}.get(default, f" (default: {default})")
         yield from textwrap.wrap(
             meaning + note, width, initial_indent=f"  {name:<20}", subsequent_indent=" " * 22

@@ -12,7 +12,10 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
     Reason.NOFOLLOW: ("Links to it are marked nofollow.", "-a nofollow=ignore follows such links."),
     Reason.TRAP: ("It repeats itself, as endless URLs do.", "Give it as a seed if it is a real page."),
     Reason.TOO_LARGE: ("It is over a size limit.", "-s DOWNLOAD_MAXSIZE= sets the limit for a body."),
-    Reason.NOT_HTML: ("It is a file, not a page.", "-a check_links=1 checks that files exist."),
+    Reason.NOT_HTML: (
+        "It is a file, not a page.",
+        "-a documents=1 reads PDF and Word files, and -a check_links=1 checks that files exist.",
+    ),
     Reason.TOO_LONG: ("Its URL is too long.", "Raise -s URLLENGTH_LIMIT=."),
     Reason.PRIVATE: ("A public site pointed to a private address.", "Give it as a seed if you trust it."),
     Reason.ACTION: (
@@ -24,4 +27,5 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
     Reason.WALL: ("Only a wall, such as a login, redirected to it.", ""),
     Reason.NO_SITEMAP: ("It is a usual place for a sitemap, and has none.", ""),
     Reason.MISSING: ("No page has this ID.", ""),
+    Reason.REPEAT: ("It gives the same assessment tasks as another page of its unit.", ""),
 }

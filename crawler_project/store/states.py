@@ -43,6 +43,7 @@ class Reason(StrEnum):
     MISSING = "missing ID"
     NO_SITEMAP = "no sitemap"
     WALL = "wall"
+    REPEAT = "repeat"
 
 
 class Progress(StrEnum):

@@ -13,8 +13,8 @@ class Command(JobCommand):
         parser.add_argument("--word", metavar="W", help="show each use of this word or phrase in its context")
 
     def read(self, store: Store, output: str | None, opts: argparse.Namespace) -> None:
+        from crawler_project.content.words import words
         from crawler_project.corpus.concordance import in_context, word_counts
-        from crawler_project.corpus.words import words
 
         if opts.word is None:
             deliver_table(("word", "count", "pages"), lambda: word_counts(store), opts)

@@ -57,7 +57,7 @@ def _content_lines(snapshot: Snapshot) -> list[str]:
         is_now = (now.minute - int(time["minute"])) % 30 <= 1
         return "(time)" if is_now and (has_seconds or int(time["minute"]) % 15) else time[0]
 
-    text = _FLEETING.sub("(…)", _CLOCK.sub(unless_a_clock, f"title: {page.title}\n{page.text}"))
+    text = _FLEETING.sub("(…)", _CLOCK.sub(unless_a_clock, f"title: {page.title}\n{page.main_text}"))
     return text.splitlines()
 
 

@@ -1,11 +1,14 @@
 """The columns that a page's row can have. To add one, declare it here: `columns=` and the docs follow."""
 
 import hashlib
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from crawler_project.content import declared
 from crawler_project.content.document import Document
+from crawler_project.content.words import words
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +25,22 @@ class Column:
 
 def _text_digest(page: Document) -> str:
     """The job turns this into the first URL that had it."""
-    return (
-        hashlib.blake2b(page.text.encode(errors="replace"), digest_size=12).hexdigest() if page.text else ""
-    )
+    text = page.main_text
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest() if text else ""
+
+
+def _lang(page: Document) -> str:
+    return declared.lang(page.tree, page.snapshot.headers.get("Content-Language", []))
+
+
+def _canonical(page: Document) -> str:
+    return declared.canonical(page.tree, page.snapshot.headers.get("Link", []), page.base, page.encoding)
+
+
+def _json_ld(page: Document) -> str:
+    """As text, which every output format can hold."""
+    items = declared.json_ld(page.tree)
+    return json.dumps(items, ensure_ascii=False) if items else ""
 
 
 _DECLARED = (
@@ -38,11 +54,22 @@ _DECLARED = (
     Column("referrer", "The page or sitemap that led here"),
     Column("fetched_at", "UTC, ISO 8601", lambda page: page.snapshot.fetched_at),
     Column("error", "Why there was no usable answer"),
+    Column(
+        "main_text", "The text without menus, sidebars, comments and footers", lambda page: page.main_text
+    ),
+    Column("markdown", "The main text as Markdown, with absolute links", lambda page: page.markdown),
+    Column("words", "Words of the main text", lambda page: len(words(page.main_text)), int),
+    Column("h1", "The first top-level heading", lambda page: declared.h1(page.tree)),
+    Column("lang", "The language that the page declares", _lang),
+    Column("author", "The authors that it declares", lambda page: declared.author(page.tree)),
+    Column("published", "The date that it declares, in ISO 8601", lambda page: declared.published(page.tree)),
+    Column("canonical", "Its canonical URL", _canonical),
+    Column("json_ld", "Its JSON-LD items, as a JSON array", _json_ld),
     Column("html", "The page as it came, decoded", lambda page: page.html),
     Column("noindex", "Whether it asks not to be indexed", lambda page: "noindex" in page.directives, bool),
     Column("size", "Bytes of the body", lambda page: len(page.snapshot.body), int),
     Column("response_ms", "Time to the last byte", lambda page: page.snapshot.response_ms, int),
-    Column("duplicate_of", "The job's first URL with the same main text", _text_digest, edits_tree=True),
+    Column("duplicate_of", "The job's first URL with the same main text", _text_digest),
     Column("change", "`new`, `changed` or `same`, against the run before"),
 )
 COLUMNS = {column.name: column for column in _DECLARED}

@@ -3,13 +3,15 @@
 import re
 from functools import cached_property
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from crawler_project.content.links import Links, hrefs, read_links
+from crawler_project.content.main_content import take_main_content
 from crawler_project.content.nesting import MAX_NESTING, nests_too_deeply
+from crawler_project.content.reveal import reveal
 from crawler_project.content.robots import directives
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.content.text import squeeze, take_text
+from crawler_project.content.text import drop_hidden, squeeze, take_text
 from crawler_project.urls.resolve import resolve
 
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
@@ -38,7 +40,9 @@ class Document:
     @cached_property
     def tree(self) -> LexborHTMLParser:
         html = _XHTML_EMPTY.sub(r"<\1\2></\1>", self.html) if self.html.startswith("<?xml") else self.html
-        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        reveal(tree)
+        return tree
 
     def take_tree(self) -> LexborHTMLParser:
         """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""
@@ -51,6 +55,27 @@ class Document:
         """The visible text, one line per block."""
         body = self.take_tree().body
         return take_text(body) if body else ""
+
+    @cached_property
+    def main_text(self) -> str:
+        """The text without menus, sidebars, comments and footers."""
+        return take_text(self._main.clone()) if self._main else ""
+
+    @cached_property
+    def markdown(self) -> str:
+        """The main content, with absolute links."""
+        from crawler_project.content.markdown import to_markdown  # turbohtml is slow to import.
+
+        return to_markdown(self._main.inner_html or "", self.base, self.encoding) if self._main else ""
+
+    @cached_property
+    def _main(self) -> LexborNode | None:
+        """A copy of the main content. Of a page that is all menus, they are the content."""
+        if (body := self.tree.body) is None:
+            return None
+        if (main := take_main_content(body.clone(), self.title)) is None:
+            drop_hidden(main := body.clone())
+        return main
 
     @cached_property
     def directives(self) -> set[str]:

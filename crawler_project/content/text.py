@@ -1,23 +1,33 @@
 """The text that a browser shows."""
 
-from collections.abc import Callable
+import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_HIDDEN_TAGS = "script style template noscript title iframe noframes datalist"
+_HIDDEN_TAGS = "script style template noscript title iframe noembed noframes datalist desc"
 _HIDDEN_BY_ATTRIBUTE = (
-    "[hidden], [style]:is([style*='display:none' i], [style*='display: none' i], "
+    "[hidden]:not([hidden=until-found i]), [style]:is([style*='display:none' i], [style*='display: none' i], "
     "[style*='visibility:hidden' i], [style*='visibility: hidden' i])"
 )
 HIDDEN = ", ".join([*_HIDDEN_TAGS.split(), _HIDDEN_BY_ATTRIBUTE])
-_BLOCKS = (
+HEADINGS = "h1 h2 h3 h4 h5 h6"
+PREFORMATTED = "pre listing plaintext xmp"
+BLOCKS = (
     "address article aside blockquote caption center dd details dialog div dl dt fieldset figcaption figure "
-    "footer form h1 h2 h3 h4 h5 h6 header legend li main menu nav ol p section summary table ul"
+    "footer form header hgroup legend li main menu nav ol p search section summary table ul"
 )
-#: Only another of their kind, or the end of a block, can follow these.
-_LINE_STARTS = "br hr td th option"
-#: The parser lets no NUL into text, so it can mark where lines end.
-_BREAK = "\0"
+#: A cell of several lines that is longer than this is a column of the page's layout, not a value.
+_LONGEST_CELL = 1000
+
+# Marks are put into the tree where the layout matters. The parser lets no NUL into text, so a page cannot
+# forge one. What follows the NUL counts as white space: a mark that gets no other treatment ends a line.
+_BREAK, _NEWLINE, _HEADING = "\0 ", "\0\n", "\0\r"
+_ROW, _CELL, _ROW_END = "\0\x1c", "\0\t", "\0\x1d"
+_PRE, _PRE_END = "\0\x1e", "\0\x1f"
+_PRE_MARK = re.compile("(\0[\x1e\x1f])")
+_BLOCK_EDGES = re.compile("\0[^\n](?:\0[^\n])*")
+#: A row with no heading and no other row inside.
+_PLAIN_ROW = re.compile(f"{_ROW}((?:[^\0]++|{_BREAK}|{_NEWLINE}|{_CELL})*+){_ROW_END}")
 
 
 def squeeze(text: str) -> str:
@@ -25,44 +35,105 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
-def _start_line(node: LexborNode) -> None:
-    node.insert_before(b"\0")
-
-
-def _set_apart(node: LexborNode) -> None:
-    node.insert_before(b"\0")
-    node.insert_after(b"\0")
-
-
-def _keep_lines(node: LexborNode) -> None:
-    node.replace_with(f"\n{node.text()}\n".replace("\n", _BREAK))
-
-
-def _edits_by_tag_id() -> dict[int, Callable[[LexborNode], None]]:
+def tag_ids(tags: str) -> frozenset[int]:
+    """lexbor's numbers for standard tags. A walk that looks them up is four times as quick as a selector."""
     tree = LexborHTMLParser("")
-    edits: dict[str, Callable[[LexborNode], None]] = {
-        _HIDDEN_TAGS: LexborNode.decompose,
-        _BLOCKS: _set_apart,
-        _LINE_STARTS: _start_line,
-        "pre": _keep_lines,
-    }
-    return {tree.create_node(tag).tag_id: edit for tags, edit in edits.items() for tag in tags.split()}
+    return frozenset(tree.create_node(tag).tag_id for tag in tags.split())
 
 
-# One walk with a look-up is four times as quick as one selector for all these tags.
-_EDITS = _edits_by_tag_id()
+_HIDDEN_IDS = tag_ids(_HIDDEN_TAGS)
+#: What goes before and after an element. Nothing goes after one that only its like, or an end, can follow.
+_MARKS = {
+    tag_id: (before.encode(), after.encode())
+    for tags, before, after in [
+        (BLOCKS, _BREAK, _BREAK),
+        (HEADINGS, _HEADING, _BREAK),
+        (PREFORMATTED, _PRE, _PRE_END),
+        ("br", _NEWLINE, ""),
+        ("hr option", _BREAK, ""),
+        ("tr", _ROW, _ROW_END),
+        ("td th", _CELL, ""),
+        ("button select textarea", " ", " "),
+    ]
+    for tag_id in tag_ids(tags)
+}
+_EDITED = _HIDDEN_IDS.union(_MARKS)
+
+
+def drop_hidden(root: LexborNode) -> None:
+    """Remove from the tree what a browser does not show below `root`."""
+    _drop_hidden_by_attribute(root)
+    for node in _below(root, _HIDDEN_IDS):
+        node.decompose(False)
+
+
+def _drop_hidden_by_attribute(root: LexborNode) -> None:
+    for node in root.css(_HIDDEN_BY_ATTRIBUTE):
+        if node.mem_id != root.mem_id:
+            node.decompose(False)
+
+
+def _below(root: LexborNode, tags: frozenset[int]) -> list[LexborNode]:
+    nodes = root.traverse()
+    next(nodes)
+    return [node for node in nodes if node.tag_id in tags]
 
 
 def take_text(root: LexborNode) -> str:
-    """Return the visible text below `root`, one line per block.
+    """Return the visible text of `root`: a line per block or table row, and `<pre>` as it is written.
 
     To let lexbor gather the text, this edits the tree: pass a clone if it is needed afterwards.
     """
-    for node in reversed(root.css(_HIDDEN_BY_ATTRIBUTE)):
-        if node.mem_id != root.mem_id:
-            node.decompose()
-    below = root.traverse()
-    next(below)
-    for node in reversed([node for node in below if node.tag_id in _EDITS]):
-        _EDITS[node.tag_id](node)
-    return "\n".join(filter(None, map(str.strip, squeeze(root.text()).split(_BREAK))))
+    _drop_hidden_by_attribute(root)
+    for node in _below(root, _EDITED):
+        if marks := _MARKS.get(node.tag_id):
+            node.insert_before(marks[0])
+            if marks[1]:
+                node.insert_after(marks[1])
+        else:
+            node.decompose(False)
+    for label in root.css("text"):  # In an SVG picture, each has a place of its own.
+        label.insert_before(" ")
+        label.insert_after(" ")
+    before, after = _MARKS.get(root.tag_id, (b"", b""))
+    return "\n".join(filter(None, _lines(before.decode() + root.text() + after.decode())))
+
+
+def _lines(marked: str) -> list[str]:
+    lines, depth = [], 0
+    for part in _PRE_MARK.split(marked):
+        if part in (_PRE, _PRE_END):
+            depth += 1 if part == _PRE else -1
+        elif depth:
+            lines.append(_as_written(part))
+        else:
+            for place, piece in enumerate(_PLAIN_ROW.split(part)):
+                lines += _row_lines(piece) if place % 2 else _block_lines(piece)
+    return lines
+
+
+def _block_lines(marked: str) -> list[str]:
+    # Most lines need no squeezing, and no white space but the plain space is printable.
+    lines = filter(None, map(str.strip, marked.split("\0")))
+    return [line if "  " not in line and line.isprintable() else squeeze(line) for line in lines]
+
+
+def _row_lines(marked: str) -> list[str]:
+    cells = marked.split(_CELL)[1:]
+    if len(cells) < 2 or (len(marked) > _LONGEST_CELL and any(map(_is_column, cells))):
+        return _block_lines(marked)
+    values = [" ".join(cell.replace("\0", "").split()) for cell in cells]
+    return ["\t".join(values)] if any(values) else []
+
+
+def _is_column(cell: str) -> bool:
+    lines = _block_lines(cell)
+    return len(lines) > 1 and sum(map(len, lines)) > _LONGEST_CELL
+
+
+def _as_written(marked: str) -> str:
+    """Highlighters wrap each line in a block, or end it with `<br>`, or both."""
+    runs = _BLOCK_EDGES.split(marked)
+    text = "\n".join(run.replace(_NEWLINE, "\n").removesuffix("\n") for run in runs if run).rstrip()
+    first_line = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
+    return text[first_line:]

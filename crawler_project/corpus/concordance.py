@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from crawler_project.content.text import squeeze
-from crawler_project.corpus.words import tidy, uses, words
+from crawler_project.content.words import tidy, uses, words
 from crawler_project.refusal import Refusal
 from crawler_project.store.store import Store
 

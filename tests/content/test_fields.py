@@ -33,7 +33,7 @@ quick = settings(derandomize=True, max_examples=100, deadline=None, database=Non
         (r".w-1\/2", "Top stories"),
         ("#list > tbody > tr:nth-child(3) > td:nth-child(2) > a", "Two"),
         ('//*[@id="list"]/tbody/tr[3]/td[2]/a', "Two"),
-        ("/html/body/table/tbody/tr[1]", "1.\nOne"),
+        ("/html/body/table/tbody/tr[1]", "1.\tOne"),
         (".score", "10\n30"),
         (".score::text", "10\n30"),
         ("a::attr(href)", f"{BASE}one\nhttp://site.test/two\nhttp://["),

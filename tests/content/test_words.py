@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.corpus.words import tidy, uses, words
+from crawler_project.content.words import tidy, uses, words
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
-from itertools import chain
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import regex
 
 # No dictionary divides these scripts here. As in Unicode's default rules (UAX 29), each Han or hiragana
 # character is a word, and so is a run of katakana.
@@ -16,16 +19,12 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+(?:['_][a-z0-9]+)*")
 
 
 @cache
-def _word() -> re.Pattern[str]:
-    # `re` has no class for combining marks, and \w leaves them out: Hindi would fall apart at each vowel.
-    characters = map(chr, chain(range(0x300, 0x20000), range(0xE0100, 0xE01F0)))
-    marks = "".join(character for character in characters if unicodedata.category(character)[0] == "M")
-    # The look-ahead spares spaces and punctuation a search through that long class.
-    mark = rf"(?:(?=[^\0-\xff])[{marks}])"
-    letter = rf"[^\W_{_SINGLE}{_KATAKANA}]"
-    return re.compile(
-        rf"{letter}+(?:{mark}{letter}*|['’_\u200c\u200d]{letter}+)*|[{_SINGLE}]{mark}*|[{_KATAKANA}]+"
-    )
+def _word() -> "regex.Pattern[str]":
+    import regex  # `re` has no class for combining marks, without which Hindi falls apart at each vowel.
+
+    letter = rf"[[\p{{L}}\p{{N}}]--[{_SINGLE}{_KATAKANA}]]"
+    spaced = rf"{letter}+(?:\p{{M}}{letter}*|['’_\u200c\u200d]{letter}+)*"
+    return regex.compile(rf"{spaced}|[{_SINGLE}]\p{{M}}*|[{_KATAKANA}]+", regex.VERSION1)
 
 
 def tidy(text: str) -> str:
@@ -35,6 +34,9 @@ def tidy(text: str) -> str:
 
 def _fold(text: str) -> str:
     return tidy(tidy(text).casefold()).replace("’", "'")
+
+
+_fold_word = lru_cache(maxsize=50_000)(_fold)
 
 
 def words(text: str) -> list[str]:
@@ -52,15 +54,29 @@ def uses(phrase: str, text: str) -> Iterator[tuple[int, int]]:
     folded_text = _fold(text)
     if wanted[0] not in folded_text:
         return
+    in_ascii = _ascii_phrase(wanted)
     for line, folded_line in zip(text.split("\n"), folded_text.split("\n"), strict=True):
         if wanted[0] in folded_line:
-            if line.isascii():
-                found = list(_ASCII_WORD.finditer(folded_line))
-                folded = [word[0] for word in found]
-            else:
-                found = list(_word().finditer(line))
-                folded = [_fold(word[0]) for word in found]
-            for place, word in enumerate(folded):
-                if word == wanted[0] and folded[place : place + len(wanted)] == wanted:
-                    yield start + found[place].start(), start + found[place + len(wanted) - 1].end()
+            spans = (
+                [use.span(1) for use in in_ascii.finditer(folded_line)]
+                if line.isascii()
+                else _spans(wanted, line)
+            )
+            for first, last in spans:
+                yield start + first, start + last
         start += len(line) + 1
+
+
+def _ascii_phrase(wanted: list[str]) -> re.Pattern[str]:
+    """It looks ahead, as uses of a phrase may overlap."""
+    begins, ends = "(?<![a-z0-9])(?<![a-z0-9]['_])", "(?!['_]?[a-z0-9])"
+    phrase = f"{ends}[^a-z0-9]+".join(map(re.escape, wanted))
+    return re.compile(f"{begins}(?=({phrase}){ends})")
+
+
+def _spans(wanted: list[str], line: str) -> Iterator[tuple[int, int]]:
+    found = list(_word().finditer(line))
+    folded = [_fold_word(word[0]) for word in found]
+    for place, word in enumerate(folded):
+        if word == wanted[0] and folded[place : place + len(wanted)] == wanted:
+            yield found[place].start(), found[place + len(wanted) - 1].end()

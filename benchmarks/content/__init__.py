@@ -1,0 +1,1 @@
+"""Trains and scores the choice of main content. See docs/corpus.md."""

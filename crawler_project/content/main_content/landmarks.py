@@ -1,0 +1,112 @@
+"""What a page says of its own parts: HTML's landmarks, and the ids that stood for them before."""
+
+from collections import defaultdict
+
+from selectolax.lexbor import LexborNode
+
+from crawler_project.content.text import tag_ids
+
+_TAGS = tag_ids("main h1 article header aside nav footer dialog")
+#: The tag that a role or an id stands for.
+_ROLES = {
+    "main": "main",
+    "banner": "header",
+    "complementary": "aside",
+    "navigation": "nav",
+    "search": "nav",
+    "contentinfo": "footer",
+    "dialog": "dialog",
+    "alertdialog": "dialog",
+}
+_IDS = {
+    "header": "header",
+    "sidebar": "aside",
+    "secondary": "aside",
+    "nav": "nav",
+    "navigation": "nav",
+    "menu": "nav",
+    "footer": "footer",
+    "comments": "comments",
+}
+_BY_CLASS = "div:is(.sidebar, .widget-area, .footer, .site-footer)"
+#: A `<main>` with less of the page's text than this is in the wrong place.
+_LEAST_SHARE, _LEAST_SHARE_WITH_HEADLINE = 0.15, 0.02
+
+
+def narrow(body: LexborNode) -> LexborNode:
+    """Remove menus, sidebars and footers from the tree, and return the element that holds the content.
+
+    They then have no say in the choice, so a new item in a sidebar changes nothing.
+    """
+    found = _landmarks(body)
+    # A landmark that was left open, or is misused, has the content inside it.
+    spared = ancestry(found["main"] + found["h1"])
+    banners = [node for node in found["header"] if _is_banner(node)]
+    sidebars = [node for node in found["aside"] if not _is_note(node)]
+    # Comments follow an article. In a forum, they are all there is.
+    around_article = ancestry(found["article"][:1])
+    comments = [node for node in found["comments"] if around_article and node.mem_id not in around_article]
+    for node in found["nav"] + found["footer"] + found["dialog"] + banners + sidebars + comments:
+        if node.mem_id not in spared:
+            node.decompose(False)
+    return _main(body, found["main"], found["h1"]) or body
+
+
+def ancestry(nodes: list[LexborNode]) -> set[int]:
+    """The `mem_id` of these nodes and of all that are around them."""
+    ids = set()
+    for start in nodes:
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in ids:
+            ids.add(node.mem_id)
+            node = node.parent
+    return ids
+
+
+def _landmarks(body: LexborNode) -> dict[str | None, list[LexborNode]]:
+    found = defaultdict(list)
+    for node in [node for node in body.traverse() if node.tag_id in _TAGS]:
+        found[node.tag].append(node)
+    for node in body.css("[role], div[id], section[id]"):
+        kind = _ROLES.get(node.attrs.sget("role")) or _IDS.get(node.id or "")
+        if kind and kind != node.tag and node.mem_id != body.mem_id and not _is_section(node):
+            found[kind].append(node)
+    for node in body.css(_BY_CLASS):
+        found["footer"].append(node)
+    return found
+
+
+def _is_section(node: LexborNode) -> bool:
+    """A manual names its sections after their headings, and one may be about navigation."""
+    return node.attrs.get("class") == ("section" if node.tag == "div" else None) and "role" not in node.attrs
+
+
+def _is_banner(header: LexborNode) -> bool:
+    """A `<header>` further down may open an article."""
+    parent = header.parent
+    above = [parent, parent.parent] if parent and parent.tag in ("body", "div") else []
+    return header.tag != "header" or any(node and node.tag == "body" for node in above)
+
+
+def _is_note(aside: LexborNode) -> bool:
+    """Manuals set footnotes and warnings in an `<aside>`, among the paragraphs."""
+    before = aside.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return "note" in aside.attrs.sget("class") or (before is not None and before.tag in ("p", "pre"))
+
+
+def _main(body: LexborNode, mains: list[LexborNode], headlines: list[LexborNode]) -> LexborNode | None:
+    """The one `<main>` that has any others inside it. The page's only headline is moved into it."""
+    if not mains or not (first := mains[0].first_child):
+        return None
+    main = mains[0]
+    if len(mains) > 1 and len({node.mem_id for node in main.css("main, [role=main]")}) < len(mains):
+        return None
+    has_headline = main.mem_id in ancestry(headlines)
+    least = _LEAST_SHARE_WITH_HEADLINE if has_headline else _LEAST_SHARE
+    if len(main.text(skip_empty=True)) <= least * len(body.text(skip_empty=True)):
+        return None
+    if not has_headline and len(headlines) == 1 and headlines[0].mem_id not in ancestry([main]):
+        first.insert_before(headlines[0])
+    return main

@@ -4,6 +4,7 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import get_spider_loader
 
 from crawler_project.arguments.declared import Arguments, SettingArguments
+from crawler_project.content.columns import COLUMNS
 
 
 def table(heading, introduction, rows):
@@ -27,3 +28,7 @@ for name in sorted(loader.list()):
     if hasattr(spider, "Arguments"):
         own = [row for row in spider.Arguments.described() if row not in common]
         table(name, f"`scrapy crawl {name} {spider.example}`", own)
+
+print("\n## Columns\n\nFor `-a columns=`. The first ten are the default.\n\n| Column | Holds |\n|---|---|")
+for column in COLUMNS.values():
+    print(f"| `{column.name}` | {column.meaning} |")

@@ -135,18 +135,22 @@ def _seeds_in(path: Path) -> Iterator[str]:
 
 
 def _as_table(workbook: IO[bytes]) -> IO[str]:
-    """The first sheet of an .xlsx file, with a line for each row and tabs between the cells."""
+    """The first sheet that holds a URL, with a line for each row and tabs between the cells."""
     from openpyxl import load_workbook
 
-    table = io.StringIO()
-    writer = csv.writer(table, delimiter="\t")
+    tables = []
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions
-            sheet: Any = load_workbook(workbook, read_only=True, data_only=True).worksheets[0]
-            for row in sheet.iter_rows(values_only=True):
+            sheets: Any = load_workbook(workbook, read_only=True, data_only=True).worksheets
+            for sheet in sheets:
+                tables.append(table := io.StringIO())
                 # A cell of prose, such as a page's text, is no URL however much of it is kept.
-                writer.writerow(" ".join(str("" if cell is None else cell).split()[:20]) for cell in row)
+                csv.writer(table, delimiter="\t").writerows(
+                    (" ".join(str("" if cell is None else cell).split()[:20]) for cell in row)
+                    for row in sheet.iter_rows(values_only=True)
+                )
+                if "://" in table.getvalue():
+                    return io.StringIO(table.getvalue())
+        return io.StringIO(tables[0].getvalue())
     except (BadZipFile, KeyError, IndexError, SyntaxError):
         raise ValueError("it is neither text nor an .xlsx workbook that can be read") from None
-    table.seek(0)
-    return table

@@ -9,8 +9,8 @@ DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 # What programs fill in when the author gave no title.
 _NO_TITLE = re.compile(
-    r"^(?:untitled|microsoft \w+ - |(?:word )?document\s*\d*$|powerpoint presentation$|\W*$)"
-    r"|\.(?:docx?|dvi|indd|odt|pdf|ps|qxd|rtf|tex|txt|xlsx?)$",
+    r"^(?:untitled|microsoft \w+ - |(?:word )?document\s*\d*$|powerpoint \w+$|\W*$)"
+    r"|\.(?:docx?|dvi|indd|odt|pages|pdf|pptx?|ps|qxd|rtf|tex|txt|xlsx?)$",
     re.IGNORECASE,
 )
 

@@ -30,7 +30,7 @@ def read(body: bytes) -> str:
     html = mammoth.convert_to_html(
         io.BytesIO(body), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
     ).value
-    blocks = LexborHTMLParser(html).css("h1, h2, h3, h4, h5, h6, p, li, pre")
+    blocks = LexborHTMLParser(html.replace("<br />", " ")).css("h1, h2, h3, h4, h5, h6, p, li, pre")
     opening = next((text for block in blocks if (text := block.text().strip())), "")
     if not opening and any(name.startswith("word/media/") for name in archive.namelist()):
         raise Unreadable("scanned Word file: it has pictures and no text")

@@ -33,6 +33,9 @@ class RowArguments(Arguments):
         {}, description="A column of your own, by CSS or XPath"
     )
     each: Selector | None = Field(None, description="One row for each match, with the fields relative to it")
+    table: Selector | None = Field(
+        None, description="One row for each row of a table: auto for every data table, or a selector"
+    )
     documents: bool = Field(False, description="Also read PDF and Word files as pages")
     only: Regex = Field(
         None, description="Rows only from URLs in which this is found. Others are still followed"
@@ -42,10 +45,16 @@ class RowArguments(Arguments):
     def _check_rows(self) -> Self:
         if self.each and not self.field:
             raise ValueError("each: it needs at least one column, as in -a field.title=a")
+        if self.table and self.each:
+            raise ValueError("table and each both say what a row is: give only one")
+        if self.table and "table" in self.field:
+            raise ValueError("field.table: table holds the table's number; choose another name")
         if twice := self.field.keys() & set(self.columns):
             raise ValueError(f"field.{min(twice)}: columns has that name too")
         return self
 
     def plan(self) -> Plan:
-        columns = self.columns or (("url",) if self.field else DEFAULT_COLUMNS)
-        return Plan(columns, tuple(self.field.items()), self.each, only=self.only, documents=self.documents)
+        columns = self.columns or (("url",) if self.field or self.table else DEFAULT_COLUMNS)
+        return Plan(
+            columns, tuple(self.field.items()), self.each, self.table, self.only, documents=self.documents
+        )

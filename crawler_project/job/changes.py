@@ -4,8 +4,6 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler_project.content.changes import difference
-from crawler_project.content.snapshot import Snapshot
 from crawler_project.job import meta
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
@@ -17,14 +15,6 @@ from crawler_project.urls.parts import site_of
 
 #: A page that is skipped for one of these may be as it was, and may still link to others.
 _NOT_REACHED = (None, Reason.BUDGET, Reason.DEPTH, Reason.ROBOTS, Reason.TOO_LARGE, Reason.NOFOLLOW)
-
-
-def compare(job: Job, visit: Visit, page: Snapshot) -> tuple[Change, str]:
-    before = job.baseline.snapshots.get(visit.key) if job.baseline else None
-    if before is None:
-        return Change.NEW, ""
-    detail = difference(before, page, job.plan)
-    return Change.CHANGED if detail else Change.SAME, detail
 
 
 class ChangeRecorder(JobPart):

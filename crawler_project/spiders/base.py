@@ -11,7 +11,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from crawler_project.arguments.saved_pages import saved_pages
+from crawler_project.arguments.saved_pages import saved_pages, unread_files_remark
 from crawler_project.arguments.spider import DeclaredSpider
 from crawler_project.content.extraction import Extraction
 from crawler_project.job import meta
@@ -76,7 +76,7 @@ class JobSpider(DeclaredSpider):
         # No page is fetched meanwhile, or a seed might first be met as a link.
         self.crawler.engine.pause()
         for number, seed in enumerate(self.seeds, 1):
-            for url in saved_pages(seed) if is_local(seed) else [seed]:
+            for url in saved_pages(seed, documents=self.plan.documents) if is_local(seed) else [seed]:
                 self.job.frontier.add(*self.seed_discovery(url))
             if number % 1000 == 0:
                 await asyncio.sleep(0)  # For commits, progress and Ctrl-C
@@ -165,5 +165,6 @@ class JobSpider(DeclaredSpider):
         self._script_shells += self.page_of(response).is_script_shell
 
     def remarks(self) -> Iterator[str]:
+        yield from unread_files_remark(filter(is_local, self.seeds), documents=self.plan.documents)
         if self._script_shells > self.job.ledger.done / 3 and not self.arguments.render:
             yield "Pages look empty until their JavaScript has run. Try -a render=chromium."

@@ -92,8 +92,9 @@ def test_a_cell_reads_as_it_looks(cell, text):
         "<table><tr><td><a href=a>A</a><td><a href=b>B</a><tr><td><a href=c>C</a><td><a href=d>D</a>",
         "<table><tr><td>Logo<td>Search<tr><td>Menu<td><h1>Wrens</h1>",
         "<table><tr><td>Logo<td>Search<tr><td>Menu<td>" + "Wrens sing. " * 100,
+        "<table><tr>" + "<th>M" * 7 + "".join("<tr>" * (n % 7 == 0) + f"<td>{n + 1}" for n in range(30)),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_table_that_only_arranges_the_page_is_left_out(html):
     assert rows(html) == []

@@ -51,7 +51,7 @@ def test_without_values_a_saved_page_shows_its_listings_and_tables(scrapy):
         "$2.00",
         "$3.00",
     ]
-    assert "table=#fish" in commands[2]
+    assert [(row["table"], row["Fish"]) for row in run_suggested(scrapy, commands[2])] == [("2", "Eel")]
 
 
 def test_a_missing_value_gets_the_nearest_and_a_hint(scrapy):

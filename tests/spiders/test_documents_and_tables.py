@@ -1,4 +1,8 @@
+import csv
+
+from crawler_project.content.extraction import Plan, extract
 from tests.documents import docx, encrypted_pdf, lines, paragraph, pdf, scanned_pdf, word_table
+from tests.pages import snapshot
 from tests.server import Reply, page
 
 NOTES = pdf(lines("Wrens sing at dawn."), title="Field notes")
@@ -33,8 +37,8 @@ def test_documents_are_pages_on_request_and_again_from_the_job(scrapy, serve):
     assert errors == ["scanned PDF", "encrypted PDF", "damaged PDF"]
     assert site.paths.count("/cut.pdf") == 1
 
-    again = scrapy.wait(scrapy.start("extract", "-a", "field.x=h1", "-O", "again.jsonl"), "again.jsonl")
-    assert [row["x"] for row in again.rows] == ["Counts"]
+    again = scrapy.wait(scrapy.start("extract", "-a", "table=auto", "-O", "again.jsonl"), "again.jsonl")
+    assert [(row["Bird"], row["Seen"]) for row in again.rows] == [("Wren", "12"), ("Emu", "3")]
 
 
 def test_only_a_seed_is_read_by_default(scrapy, serve):
@@ -42,6 +46,24 @@ def test_only_a_seed_is_read_by_default(scrapy, serve):
     result = scrapy.crawl("linkspider", seeds=f"{site.url} {site.url}/seed.pdf")
     assert result.paths == ["/", "/seed.pdf"]
     assert "/notes.pdf" not in site.paths
+
+
+def test_a_folder_names_the_files_that_were_not_read(scrapy):
+    for name, content in {
+        "a.html": "<p>Wrens",
+        "b.txt": "Emus",
+        "counts": COUNTS,
+        "notes.pdf": NOTES,
+    }.items():
+        scrapy.write(f"saved/{name}", content)
+    result = scrapy.crawl("linkspider", seed="saved")
+    assert len(result.rows) == 1
+    assert "not read: counts, notes.pdf, b.txt. -a documents=1" in result.stderr
+
+    result = scrapy.crawl("linkspider", seed="saved", documents=1, out="all.jsonl")
+    assert sorted(row["title"] for row in result.rows) == ["", "Counts", "Field notes"]
+    assert "application/pdf" in [row["content_type"] for row in result.rows]
+    assert "not read: b.txt.\n" in result.stderr
 
 
 def test_a_recrawl_compares_what_documents_say(scrapy, serve):
@@ -65,3 +87,32 @@ def test_a_mirror_saves_documents_as_they_came(scrapy, serve):
     assert result.row("/notes.pdf")["title"] == "Field notes"
     saved = {path.name: path.read_bytes() for path in scrapy.folder.glob("mirror/**/*.pdf")}
     assert (saved["notes.pdf"], saved["scan.pdf"]) == (NOTES, scanned_pdf())
+
+
+def test_tables_with_different_headers_share_one_file(scrapy, serve):
+    birds = "<h1>Birds</h1><table><tr><th>Name<th>=Count<tr><td rowspan=2>Wren<td>1<tr><td>2</table>"
+    fish = "<table><tr><th>Name<th>name<tr><td>Eel<td>long</table>"
+    site = serve({"/": page("/birds", "/fish"), "/birds": birds, "/fish": fish})
+    scrapy.crawl("linkspider", seed=site.url, table="auto", out="out.csv", **{"field.name": "h1"})
+    with (scrapy.folder / "out.csv").open(newline="") as out:
+        header, *rows = csv.reader(out)
+    assert header == ["url", "name", "table", "Name", "'=Count", "name 2"]
+    assert [row[1:] for row in rows] == [
+        ["Birds", "1", "Wren", "1", ""],
+        ["Birds", "1", "Wren", "2", ""],
+        ["", "1", "Eel", "", "long"],
+    ]
+
+
+def test_a_page_without_a_match_has_a_row_only_for_its_other_columns():
+    def rows(*columns):
+        return extract(snapshot("<title>Wrens</title>"), Plan(columns, (("price", ".price"),))).rows
+
+    assert rows("url") == []
+    assert rows("title") == [{"title": "Wrens", "price": ""}]
+
+
+def test_a_crawl_without_tables_says_so(scrapy):
+    result = scrapy.crawl("linkspider", seed=scrapy.write("a.html", "<p>None"), table="auto")
+    assert not result.rows
+    assert "No page has a data table" in result.stderr

@@ -111,7 +111,7 @@ def test_a_data_table_inside_a_layout_is_the_first_table():
 
 def test_a_nested_table_is_text_in_its_cell_and_a_table_of_its_own():
     assert rows(f"<table><tr><th>Site<th>Seen<tr><td>Creek<td><table>{BIRDS}</table></table>") == [
-        {"table": 1, "Site": "Creek", "Seen": "Bird Count\nWren 12"},
+        {"table": 1, "Site": "Creek", "Seen": "Bird\tCount\nWren\t12"},
         {"table": 2, "Bird": "Wren", "Count": "12"},
     ]
 

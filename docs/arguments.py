@@ -16,7 +16,7 @@ def table(heading, introduction, rows):
 settings = Settings()
 settings.setmodule("crawler_project.settings")
 loader = get_spider_loader(settings)
-any_spider, common = SettingArguments.described(), Arguments.table()
+any_spider, common = SettingArguments.described(), Arguments.described()
 
 print("# Arguments\n\nGive each as `-a name=value`. `scrapy describe SPIDER` shows the same in the terminal.")
 print("\n<!-- Written by `make docs`. -->")

@@ -31,6 +31,7 @@ from crawler_project.refusal import Refusal
 from crawler_project.store import folders, resume
 from crawler_project.store.identity import Identity, digest
 from crawler_project.store.limits import Limits, is_backstop
+from crawler_project.store.masking import mask_urls
 from crawler_project.store.pruning import clear_old_jobs
 from crawler_project.store.states import Progress, Reason
 from crawler_project.store.store import Store
@@ -117,6 +118,8 @@ class Job:
             if self.resumed:
                 resume.reopen(store, self.limits)
                 self.sites.restore()
+                for secrets in settings.getdict("SEED_SECRETS").values():
+                    mask_urls(store, secrets)
             else:
                 self._record_new_job()
             self._identity.record(store)
@@ -129,7 +132,8 @@ class Job:
                 self.ledger.recount()
                 message = "Resuming the job in %s: %d pages done, %d waiting. To start over, add -a fresh=1."
                 logger.info(message, self.folder, self.ledger.done, self.frontier.waiting)
-            store.set("arguments", settings.getdict("JOB_IDENTITY"))
+            if self.spider.reads_pages:  # The arguments of a plain spider may be secrets.
+                store.set("arguments", settings.getdict("JOB_IDENTITY"))
         if not self.is_scratch:
             folders.remember_latest(self.folder)
         self._tick()

@@ -11,8 +11,7 @@ from crawler_project.store.states import Kind, Reason
 _GATE_TEXT = re.compile(
     r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment|access denied"
     r"|unusual traffic|too many requests|been blocked|maintenance|temporarily unavailable|be (?:right )?back"
-    r"|session (?:has )?expired|(?:please|must) (?:log|sign) ?in|wartung|mantenimiento",
-    re.IGNORECASE,
+    r"|session (?:has )?expired|(?:please|must) (?:log|sign) ?in|wartung|mantenimiento"
 )
 _GATE_URL = re.compile(
     r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth|captcha|challenge|maintenance)(?![a-z])",
@@ -92,7 +91,7 @@ class Gist:
             return False
         text = self._text or ""
         return self.asks_password or (
-            len(text) < _LONGEST_NOTICE and bool(_GATE_TEXT.search(f"{self._title} {text}"))
+            len(text) < _LONGEST_NOTICE and bool(_GATE_TEXT.search(f"{self._title} {text}".lower()))
         )
 
     @property

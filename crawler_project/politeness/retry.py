@@ -19,7 +19,7 @@ from crawler_project.politeness.downloader import PacedDownloader
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.last_tries import LastTries, last_tries_begin
 from crawler_project.politeness.robots import fetch_robots
-from crawler_project.store.faults import FaultCode
+from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.urls.parts import site_of
 
 _LONGEST_WAIT = 60
@@ -27,7 +27,7 @@ _LONGEST_WAIT = 60
 
 class PatientRetryMiddleware(RetryMiddleware):
     _job: Job
-    _probes: dict[str, asyncio.Task[bool]]
+    _probes: dict[str, asyncio.Task[Fault | None]]
     #: When each site that has never answered was first found silent.
     _silent_since: dict[str, float]
     _last_tries: LastTries | None
@@ -73,7 +73,7 @@ class PatientRetryMiddleware(RetryMiddleware):
             and self._downloader.backoff.is_failing(site)
             and request.id in self._job.visits
         )
-        if suspect and not site.parked and not await self._answers(request):
+        if suspect and not site.parked and await self._outage(request):
             site.parked = f"is down (HTTP {response.status})"
         if site.parked:
             raise Postponed(site)
@@ -96,7 +96,7 @@ class PatientRetryMiddleware(RetryMiddleware):
         if retry or not fault.silent or request.meta.get(meta.IS_PROBE):
             return retry
         if site.has_answered:
-            if not request.meta.get("is_robotstxt_request") and not await self._answers(request):
+            if not request.meta.get("is_robotstxt_request") and await self._outage(request):
                 site.parked = f"stopped answering ({fault.error})"
         elif await self._network_is_down(first_silence):
             site.parked = f"could not be reached, and the network seems to be down ({fault.error})"
@@ -118,19 +118,20 @@ class PatientRetryMiddleware(RetryMiddleware):
         witness, answered_at = self._downloader.backoff.last_answer
         if not witness.startswith("http") or answered_at > since:
             return False
-        return not await self._answers(Request(witness, meta={meta.SEED_URL: witness}))
+        outage = await self._outage(Request(witness, meta={meta.SEED_URL: witness}))
+        return bool(outage and outage.silent)  # Even an error status has come through the network.
 
-    async def _answers(self, request: Request) -> bool:
-        """Does the site answer at all? robots.txt is the one URL that every site expects to be asked for."""
+    async def _outage(self, request: Request) -> Fault | None:
+        """Is the whole site down? robots.txt is the one URL that every site expects to be asked for."""
         name = site_of(request.url)
         if name not in self._probes:
             self._probes[name] = asyncio.ensure_future(self._probe(name, request))
         return await asyncio.shield(self._probes[name])
 
-    async def _probe(self, name: str, request: Request) -> bool:
+    async def _probe(self, name: str, request: Request) -> Fault | None:
         with suppress(Postponed):
             file = await fetch_robots(self.crawler, request, is_probe=True)
             if file.fault and file.fault.transient:
-                return False  # This verdict stands for the rest of the run.
+                return file.fault  # This verdict stands for the rest of the run.
         self._probes.pop(name, None)
-        return True
+        return None

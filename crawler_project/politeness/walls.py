@@ -111,7 +111,7 @@ class Walls(JobPart):
         watch.unconfirmed.append(answer)
         if watch.wall and visit.outcome.sent_at < watch.wall_until:
             self._withdraw(self._job.sites[visit.site], watch, watch.wall)
-        elif repeats + 1 >= watch.factor * gist.patience:
+        elif repeats and repeats + 1 >= watch.factor * gist.patience:
             self._start_check(self._job.sites[visit.site], watch, answer)
         elif len(watch.unconfirmed) > _MOST_UNCONFIRMED:
             del watch.unconfirmed[0]
@@ -128,7 +128,7 @@ class Walls(JobPart):
             led_here = page.visit.hops and other.gist.is_redirect and other.came_at > last_page
             if led_here or other.came_at > page.visit.outcome.sent_at or page.gist.is_like(other.gist):
                 kept.append(other)
-            elif other.gist.is_page and not other.gist.is_suspect:
+            elif other.gist.is_page:
                 site.good_page, watch.has_logged_in = other.visit.id, False
         watch.unconfirmed = kept
 

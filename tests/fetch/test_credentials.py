@@ -76,3 +76,17 @@ def test_a_user_name_is_not_masked_in_the_log(scrapy, serve):
         "/admin-notes (404)"
         in scrapy.crawl("linkspider", seed=site.url, login=site.url + "/login", **fields).stderr
     )
+
+
+def test_a_job_that_holds_its_seeds_token_resumes_with_each_page_once(scrapy, serve):
+    site = serve(lambda hit: page(f"/a?token={TOKEN}", f"/b?token={TOKEN}", title=hit.path[:2]))
+    seed = scrapy.env["S"] = f"{site.url}/?token={TOKEN}"
+    scrapy.crawl("linkspider", seed=seed, max_pages=2)
+    scrapy.query("DELETE FROM job WHERE name = 'user'")  # As in format 1
+    assert [row["title"] for row in scrapy.crawl("linkspider", seed="env:S").rows] == ["/?", "/a", "/b"]
+
+
+def test_a_plain_spiders_arguments_are_not_stored(scrapy, serve):
+    source = f"import scrapy\nclass Own(scrapy.Spider):\n  name, start_urls = 'own', ['{serve(PAGES).url}']"
+    scrapy.crawl(scrapy.write("own.py", source + "\n  def parse(self, response): pass"), password=TOKEN)
+    assert TOKEN.encode() not in (scrapy.job / "job.sqlite").read_bytes()

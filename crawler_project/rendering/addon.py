@@ -14,7 +14,7 @@ RENDERERS = {
     "splash": "crawler_project.rendering.splash.Splash",
     "chromium": "crawler_project.rendering.chromium.Chromium",
 }
-_DEFAULTS = {"RENDER_WAIT": 10, "RENDER_QUIET": 0.25, "RENDER_PAGES": 4}
+_DEFAULTS = {"RENDER_WAIT": 10, "RENDER_QUIET": 0.25, "RENDER_PAGES": 4, "RENDER_SCROLLS": 30}
 # A response comes here once it has passed the redirect and decompression middlewares.
 _MIDDLEWARE_ORDER = 570
 

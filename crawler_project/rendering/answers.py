@@ -22,6 +22,8 @@ class Resource:
     status: int
     headers: dict[str, str]
     body: bytes
+    #: The Set-Cookie values that the page's scripts may read.
+    cookies: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, response: Response) -> Self:

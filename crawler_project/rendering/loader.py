@@ -9,7 +9,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Coroutine, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -23,12 +23,14 @@ from crawler_project.fetch.cookies import LazyCookiesMiddleware
 from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
+from crawler_project.politeness.actions import ACTION, ActionGuard
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.rendering.answers import Resource, ScriptCache
+from crawler_project.rendering.cookies import ScriptCookies, pair_of, readable_cookies
 from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
 from crawler_project.urls.parts import is_media, site_of
-from crawler_project.urls.resolve import resolve
+from crawler_project.urls.resolve import resolve, route_of
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -58,14 +60,22 @@ def is_closing(crawler: Crawler) -> bool:
 
 
 class Loader:
-    def __init__(self, crawler: Crawler, page: Request, response: TextResponse, scripts: ScriptCache) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        page: Request,
+        response: TextResponse,
+        scripts: ScriptCache,
+        cookies: ScriptCookies,
+    ) -> None:
         self.url = address(page)
+        #: The fragment that the browser opens the page with.
+        self.route = route_of(page.url)
         is_xhtml = b"xhtml+xml" in (response.headers.get(b"Content-Type") or b"").lower()
         #: What the browser is told that the page is.
         self.content_type = f"{'application/xhtml+xml' if is_xhtml else 'text/html'}; charset=utf-8"
-        #: The page's own cookies that its scripts may read, as Set-Cookie values.
-        values = [value.decode("latin-1") for value in response.headers.getlist(b"Set-Cookie")]
-        self.cookies = [value for value in values if "httponly" not in value.lower()]
+        #: The cookies that the page's scripts may read, as Set-Cookie values.
+        self.cookies = cookies.for_page(page, response)
         #: Something was left out that a later run would get.
         self.postponed = False
         #: Why the page has failed, if its own site could not serve a part of it just now.
@@ -78,7 +88,8 @@ class Loader:
         self._loads: dict[Ask, asyncio.Task[Resource | None]] = {}
         self._sending: set[Request] = set()
         self._counts: Counter[bool] = Counter()
-        self._known_cookies = {value.partition(";")[0].strip() for value in values}
+        self._script_cookies = cookies
+        self._known_cookies = set(map(pair_of, self.cookies))
         self._has_new_cookies = False
         self._time_left = crawler.settings.getfloat("RENDER_WAIT")
 
@@ -120,7 +131,10 @@ class Loader:
             )
         answer = Resource.of(response)
         if not ask.is_script:
-            return answer
+            # A form's token often comes so, for the script to send back in a header.
+            cookies = readable_cookies(response) if site_of(response.url) == site_of(self.url) else []
+            self._known_cookies.update(map(pair_of, cookies))
+            return replace(answer, cookies=tuple(cookies))
         if response.url != request.url:
             answer = answer.importing_from(response.url)
         self._scripts.add(site_of(self.url), url, answer)
@@ -164,11 +178,20 @@ class Loader:
                 self._has_new_cookies = True
                 domain = f"; Domain={cookie['domain']}" * cookie["domain"].startswith(".")
                 headers = {"Set-Cookie": f"{pair}; Path={cookie['path']}{domain}"}
-                jar.process_response(self._page, Response(self.url, headers=headers))
+                response = Response(self.url, headers=headers)
+                jar.process_response(self._page, response)
+                self._script_cookies.learn(response)
 
     def destination(self, url: str, method: str) -> str | None:
-        """Where a navigation leads. None if the page stays: it posts a form, or reloads to no purpose."""
+        """Where a navigation leads. None if the page stays: it would act, or reload to no purpose."""
         target = resolve(self.url, url)
+        if (
+            target
+            and target != self.url
+            and ActionGuard.of(self._crawler).forbids(target, self._page.meta[meta.SEED_URL])
+        ):
+            self._failed(target, ACTION)
+            return None
         is_futile = target == self.url and (not self._has_new_cookies or "redirect_times" in self._page.meta)
         return None if method != "GET" or is_futile else target
 

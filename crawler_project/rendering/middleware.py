@@ -18,11 +18,13 @@ from crawler_project.job.job import Job
 from crawler_project.politeness.failures import NotFetched, Postponed
 from crawler_project.rendering.addon import RENDERERS
 from crawler_project.rendering.answers import ScriptCache
+from crawler_project.rendering.cookies import ScriptCookies
 from crawler_project.rendering.loader import Loader, is_closing
 from crawler_project.rendering.renderer import Rendered, Renderer, RendererDown
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason
 from crawler_project.urls.parts import is_local, site_of
+from crawler_project.urls.resolve import route_of
 
 
 class CheckMiddleware:
@@ -50,10 +52,12 @@ class RenderMiddleware:
         self._renderer: Renderer = load_object(RENDERERS[settings["RENDER"]])(crawler)
         self._places = asyncio.Semaphore(max(1, settings.getint("RENDER_PAGES")))
         self._scripts = ScriptCache()
+        self._cookies = ScriptCookies()
         self._checking = asyncio.Lock()
         self._checked = False
         self._logged_in = self._job.plan.logged_in
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
+        crawler.signals.connect(self._cookies.learn, signals.response_downloaded)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -97,13 +101,14 @@ class RenderMiddleware:
         body = rendered.html.encode(errors="replace")
         if len(body) > self._crawler.settings.getint("DOWNLOAD_MAXSIZE") > 0:
             raise NotFetched(Fault(Reason.TOO_LARGE, "too large: the rendered page is over DOWNLOAD_MAXSIZE"))
-        return response.replace(body=body, encoding="utf-8")
+        url = response.url.partition("#")[0] + route_of(request.url)
+        return response.replace(url=url, body=body, encoding="utf-8")
 
     async def _render(self, request: Request, response: HtmlResponse) -> Rendered:
         async with self._places:
             if is_closing(self._crawler):
                 raise Postponed
-            loader = Loader(self._crawler, request, response, self._scripts)
+            loader = Loader(self._crawler, request, response, self._scripts, self._cookies)
             with closing(loader), self._stopping_if_down():
                 rendered = await self._renderer.render(response.text, loader)
         if loader.postponed:

@@ -19,7 +19,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS redirects (key TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS files
         (key TEXT PRIMARY KEY, path TEXT NOT NULL, headers BLOB NOT NULL, refs BLOB, source BLOB);
-    COMMIT;
+    COMMIT; BEGIN;
 """
 _TWINS = """
     SELECT folder.key, page.key FROM files AS folder
@@ -43,7 +43,7 @@ class SavedFile:
 
 
 class Catalogue:
-    """Keys are `page_key`s. Each change commits at once, so the job is never ahead of the catalogue."""
+    """Keys are `page_key`s. It has to commit before the job does, so that the job is never ahead of it."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -61,6 +61,13 @@ class Catalogue:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise Refusal(f"Cannot write {self._path}: {error}.") from None
+
+    def commit(self) -> None:
+        if self._connection.in_transaction:
+            self._run("COMMIT")
+            self._run("BEGIN")
+        else:  # SQLite has rolled back, as it may when the disk is full.
+            raise Refusal(f"Cannot write {self._path}.")
 
     def claim(self, folded: str, owner: str) -> bool:
         """Reserve a name for good, unless another owner has it."""

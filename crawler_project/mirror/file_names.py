@@ -38,7 +38,7 @@ def file_path(url: str, media_type: str, claim: Callable[[str, str], bool]) -> s
 
     `claim(path, owner)` reserves a folded path for a URL or a folder, or says that another has it.
     """
-    address, _, query = url.partition("?")
+    address, _, query = url.replace("#", "?").partition("?")  # A route is named like a query.
     host, *folders, name = address.split("/")[2:]
     path = ""
     folders.insert(0, host.replace(":", "+"))

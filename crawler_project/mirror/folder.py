@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from crawler_project.mirror.catalogue import Catalogue, Original
 from crawler_project.mirror.file_names import file_path
-from crawler_project.mirror.references import rewrite
+from crawler_project.mirror.references import Role, rewrite
 from crawler_project.urls.keys import page_key
 
 _STATE = ".mirror"
@@ -20,6 +20,9 @@ _ENTRY_HEAD = b'<!DOCTYPE html><meta charset="utf-8"><meta name="generator" cont
 class MirrorFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
+        #: The keys of the published pages with a form that only the server can answer.
+        self.pages_with_forms: list[str] = []
+        self._folders: set[Path] = set()
         self._drafts = root / _STATE / "drafts"
         self._drafts.mkdir(parents=True, exist_ok=True)
         self.catalogue = Catalogue(root / _STATE / "catalogue.sqlite")
@@ -61,6 +64,8 @@ class MirrorFolder:
             if exists and not update:
                 break
             original = self.catalogue.original(key)
+            if any(found.role == Role.FORM for found in original.references):
+                self.pages_with_forms.append(key)
             content = rewrite(original.source, original.references, partial(locate, path.rpartition("/")[0]))
             if not exists or (self.root / path).read_bytes() != content:
                 self._place(path, content)
@@ -84,7 +89,9 @@ class MirrorFolder:
             if isinstance(content, bytes):
                 self.draft("file").write_bytes(content)
                 content = self.draft("file")
-            target.parent.mkdir(parents=True, exist_ok=True)
+            if (folder := target.parent) not in self._folders:
+                folder.mkdir(parents=True, exist_ok=True)
+                self._folders.add(folder)
             content.replace(target)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(target)) from None

@@ -29,8 +29,16 @@ _PARTLY_UPDATED = (
     "The pages are written, and only files on other sites are missing. "
     "To look for newer pages before those have come, add -a fresh=1."
 )
+_FORMS = "The copy has forms that need the server, such as a search box, and they will not work offline."
 #: So many of the pages saved last can be put back as they were, if a wall turns out to have answered.
 _UNDO = 1000
+_MANIFEST = "application/manifest+json"
+#: Files that are saved as they came, unless they name a URL.
+_READERS = {
+    "text/javascript": requisites.script_references,
+    "image/svg+xml": requisites.page_references,
+    _MANIFEST: requisites.manifest_references,
+}
 
 
 class MirrorMiddleware(Revalidation, JobPart):
@@ -117,8 +125,17 @@ class MirrorMiddleware(Revalidation, JobPart):
         entry = self._catalogue.entry(page_key(earlier.url))
         if not (entry and entry.is_rewritten):
             return Response(request.url, headers=Headers(earlier.headers, encoding="latin-1"))
-        request.meta[meta.REFERENCES] = self._catalogue.original(page_key(earlier.url)).references
-        return super().replay(earlier, request)
+        response = super().replay(earlier, request)
+        # It is read again, since the version that saved it may have known fewer kinds of reference.
+        key, content_type = page_key(earlier.url), earlier.headers.get("Content-Type", [""])[-1]
+        saved = self._catalogue.original(key)
+        original = (
+            _original(response, earlier.url, _media_type(response, content_type), content_type) or saved
+        )
+        if original != saved:
+            self._catalogue.add(key, entry.path, entry.headers, original)
+        request.meta[meta.REFERENCES] = original.references
+        return response
 
     def _save(self, visit: Visit, request: Request, response: Response) -> None:
         headers = kept_headers(response)
@@ -140,11 +157,18 @@ class MirrorMiddleware(Revalidation, JobPart):
                 target = self.job.store.urls.url(visit.outcome.target)
                 self._catalogue.set_redirect(page_key(visit.url), page_key(target))
 
+    def committing(self) -> None:
+        self._catalogue.commit()
+
+    def ending(self, finished: bool) -> None:
+        self._catalogue.commit()
+
     def withdrawn(self, visits: Collection[Visit]) -> None:
         for key in (page_key(visit.url) for visit in visits):
             self._catalogue.set_redirect(key, None)
             if key in self._replaced:
                 self._catalogue.restore(key, self._replaced.pop(key))
+        self._catalogue.commit()
 
     def write_out(self, finished: bool) -> None:
         job = self.job
@@ -158,6 +182,9 @@ class MirrorMiddleware(Revalidation, JobPart):
                     job.verdict.note(_PARTLY_UPDATED)
             self._note_kept(redirected, "a redirect to what looks like a login, a notice or a shared page")
             self._note_kept(self._turned_into_pages, "an HTML page in place of the file")
+            if pages := self._folder.pages_with_forms:
+                where = f"{count(len(pages), 'page')}, such as {min(pages, key=len)}"
+                job.verdict.note(f"{_FORMS} They are on {where}.")
             if self._unchanged:
                 self.job.verdict.note(f"Unchanged since they were last saved: {self._unchanged:,} files.")
         finally:
@@ -173,8 +200,11 @@ def _media_type(response: Response, content_type: str) -> str:
     declared = content_type.partition(";")[0].strip().lower()
     if isinstance(response, HtmlResponse):
         return declared if "xhtml" in declared else "text/html"
-    if declared in ("", "text/plain") and response.url.partition("?")[0].endswith(".css"):
+    address = response.url.partition("?")[0]
+    if declared in ("", "text/plain") and address.endswith(".css"):
         return "text/css"
+    if address.endswith((".webmanifest", "/manifest.json")):
+        return _MANIFEST
     return "text/javascript" if "javascript" in declared else declared
 
 
@@ -185,8 +215,6 @@ def _original(response: Response, url: str, media_type: str, content_type: str) 
     if media_type == "text/css":
         source, encoding = charsets.self_contained_stylesheet(response.body, content_type)
         return Original(source, requisites.stylesheet_references(source, url, encoding))
-    if media_type == "text/javascript" and (
-        found := requisites.script_references(response.body, url, "utf-8")
-    ):
-        return Original(response.body, found)
-    return None
+    read = _READERS.get(media_type)
+    found = read(response.body, url, "utf-8") if read else None
+    return Original(response.body, found) if found else None

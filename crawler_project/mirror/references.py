@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 class Role(StrEnum):
     LINK = "link"
-    #: A `<link>` to a page or file of the same work, such as the next chapter.
+    #: A `<link>` to a page or file of the same work, such as its search page.
     RELATED = "related"
     FRAME = "frame"
     #: Needed to display the page.
@@ -22,6 +22,10 @@ class Role(StrEnum):
     MODULE = "module"
     #: An attribute that has to go if the URL is saved, or in any case if there is no URL.
     OBSTACLE = "obstacle"
+    #: The `src` attribute of an image that a script would load, or the place for one. The URL is the image's.
+    PLACEHOLDER = "placeholder"
+    #: No URL, but the place of a form that only the server can answer.
+    FORM = "form"
 
 
 class Reference(NamedTuple):
@@ -39,18 +43,20 @@ def rewrite(source: bytes, references: Iterable[Reference], locate: Callable[[st
     done = 0
     for start, end, url, role, in_attribute in references:
         path = locate(url) if url else None
-        if role == Role.OBSTACLE:
+        if role == Role.OBSTACLE or not url:
             if url and not path:
                 continue
             text = b""
         elif path:
             text = _quoted("./" + path if role == Role.MODULE and not path.startswith("../") else path)
-        elif source.startswith((b"http://", b"https://"), start):
+        elif role != Role.PLACEHOLDER and source.startswith((b"http://", b"https://"), start):
             continue
         else:
             # Quotes, brackets and spaces would end the URL in one syntax or another.
-            address = quote(url, safe="!#$%&*+,/:;=?@[]^|")
+            address = quote(url.partition("#")[0], safe="!$%&*+,/:;=?@[]^|")
             text = (html.escape(address) if in_attribute else address).encode()
+        if role == Role.PLACEHOLDER:
+            text = b' src="%s"' % text
         parts += source[done:start], text
         done = end
     return b"".join([*parts, source[done:]])

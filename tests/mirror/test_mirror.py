@@ -2,6 +2,9 @@ import gzip
 import os
 import resource
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +51,7 @@ def test_the_copy_lacks_nothing_in_chromium_with_the_servers_stopped(scrapy, ser
         <link rel=stylesheet href="main?v=1" crossorigin>
         <script src="{other.url}/lib" integrity=x crossorigin></script>
         <h1>Hi</h1><img src="{other.url}/far"><picture><source srcset="wide 1x"><img></picture>
+        <img src="data:," data-late="/late.svg"><form action="/find"></form>
         <p style="background:url('/moved')">Text<iframe src="/frame"></iframe><a href="/old#end">On</a>"""
     site = serve(
         {
@@ -56,6 +60,7 @@ def test_the_copy_lacks_nothing_in_chromium_with_the_servers_stopped(scrapy, ser
             "/css/type.css": file("h1{color:rgb(1,2,3);background:url(../dot)}", "text/css"),
             "/moved": redirect("/dot"),
             "/dot": IMAGE,
+            "/late.svg": IMAGE,
             "/static/wide": IMAGE,
             "/frame": '<img src="/dot">',
             "/old": redirect("/docs/new page?a=1", 301),
@@ -64,6 +69,7 @@ def test_the_copy_lacks_nothing_in_chromium_with_the_servers_stopped(scrapy, ser
     )
     result = scrapy.crawl("mirror", seed=site.url)
     assert "mirror/index.html" in result.stderr
+    assert "forms that need the server" in result.stderr and "on 1 page" in result.stderr
     site.down = other.down = True
     flags = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync"
@@ -80,7 +86,7 @@ def test_the_copy_lacks_nothing_in_chromium_with_the_servers_stopped(scrapy, ser
         tab.wait_for_url("**/127*/index.html")
         assert tab.title() == "Café ran"
         assert tab.evaluate("getComputedStyle(document.querySelector('h1')).color") == "rgb(1, 2, 3)"
-        assert tab.evaluate("[...document.images].map(image => image.naturalWidth)") == [9, 9]
+        assert tab.evaluate("[...document.images].map(image => image.naturalWidth)") == [9, 9, 9]
         tab.click("a")
         tab.wait_for_url("file:**/*#end")
         assert (tab.title(), failed) == ("New", [])
@@ -127,6 +133,23 @@ def test_links_are_followed_from_the_head_and_from_a_page_taken_for_a_file(scrap
     assert sorted(site.pages) == ["/", "/a", "/b", "/two"]
 
 
+def test_what_an_svg_image_or_a_manifest_names_is_saved_and_stays_on_an_update(scrapy, serve):
+    routes = {
+        "/": "<link rel=manifest href=/manifest.json><object data=/map.svg></object>",
+        "/manifest.json": file(r'{"icons": [{"src": "\/icon.svg"}]}', "application/json"),
+        "/map.svg": file('<svg><image href="/tile.svg"/></svg>', "image/svg+xml"),
+        "/icon.svg": IMAGE,
+        "/tile.svg": IMAGE,
+    }
+    site = serve(versioned(routes))
+    scrapy.crawl("mirror", seed=site.url)
+    copy = copy_of(scrapy, site)
+    assert copy["manifest.json"] == b'{"icons": [{"src": "icon.svg"}]}'
+    assert copy["map.svg"] == b'<svg><image href="tile.svg"/></svg>'
+    assert "last saved: 5 files" in scrapy.crawl("mirror", seed=site.url).stderr
+    assert copy_of(scrapy, site) == copy
+
+
 def test_depth_zero_saves_one_page_with_what_it_needs(scrapy, serve):
     home = page("/next", "/a.pdf", "/i.svg") + '<img src="/i.svg"><iframe src="/frame"></iframe>'
     site = serve({"/": home, "/frame": '<img src="/j.svg">', "/i.svg": IMAGE, "/j.svg": IMAGE})
@@ -149,6 +172,23 @@ def test_a_second_run_fetches_only_changes_and_a_failed_one_changes_nothing(scra
     site.down = True
     assert scrapy.crawl("mirror", seed=site.url, retries=0).status == 1
     assert copy_of(scrapy, site) == copy
+
+
+def test_a_folder_of_the_first_release_is_updated_with_conditional_requests(scrapy, serve):
+    for name in ("index.html", "a.html", "s.css", "i.svg"):
+        scrapy.write(f"mirror/site.test/{name}", "as it was")
+    with closing(sqlite3.connect(scrapy.write("mirror/.mirror/catalogue.sqlite", ""))) as catalogue:
+        catalogue.executescript(Path(__file__).with_name("first_release.sql").read_text())
+    routes = {"/old": redirect("/a"), "/a": "two", "/late.svg": IMAGE, "/robots.txt": ""}
+    proxy = serve(lambda hit: routes.get(hit.path.removeprefix("http://site.test"), Reply(status=304)))
+    result = scrapy.crawl("mirror", seed="http://site.test/", proxy=proxy.url)
+    conditional = [hit.path for hit in proxy.log if hit.headers["If-None-Match"] == '"1"']
+    assert sorted(conditional) == [f"http://site.test/{path}" for path in ("", "a", "i.svg", "s.css")]
+    assert (result.status, result.row("/")["title"]) == (0, "Home")
+    copy = {path.name: path.read_text() for path in (scrapy.folder / "mirror/site.test").iterdir()}
+    assert (copy["a.html"][-3:], copy["s.css"], copy["i.svg"]) == ("two", "a{b:url(i.svg)}", "as it was")
+    # That release did not know this attribute.
+    assert copy["index.html"].endswith('<a href="a.html">a</a><img src="late.svg" data-late="late.svg">')
 
 
 def test_large_files_arrive_whole_however_they_are_sent(scrapy, serve):
@@ -179,7 +219,7 @@ def test_a_full_disk_stops_the_mirror_and_the_next_run_completes_it(scrapy, serv
 
 
 def test_a_killed_mirror_resumes_to_a_whole_copy(scrapy, serve):
-    routes = {f"/{n}": Reply(page("/") + f"<img src=/{n}.svg>", wait=0.005) for n in range(80)}
+    routes = {f"/{n}": Reply(page("/", title=n) + f"<img src=/{n}.svg>", wait=0.005) for n in range(80)}
     site = serve({"/": page(*routes), **routes, **{f"{path}.svg": IMAGE for path in routes}})
     process = scrapy.start(*scrapy.crawl_words("mirror", seed=site.url))
     site.wait_for_hits(100)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawler_project.content.links import RENDERED
 from crawler_project.mirror.references import Role, rewrite
 from crawler_project.mirror.requisites import page_references, script_references, stylesheet_references
 
@@ -51,11 +52,68 @@ def rewritten(read, text):
         ('<script src="/s" integrity="sha" crossorigin></script>', '<script src="X"  ></script>'),
         ('<script type=module>import "/s.js"</script>', '<script type=module>import "./X"</script>'),
         ("<meta http-equiv=content-security-policy content=x>", "<meta  content=x>"),
+        (
+            '<a class="x" href="?q=1#f" id="y"><A HREF="/s">',
+            '<a class="x" href="http://a.test/d/page?q=1#f" id="y"><A HREF="X">',
+        ),
+        (
+            "<iframe srcdoc=\"&lt;img src=&quot;/s&quot;&gt;<a href='/n?a&amp;amp;b'>\"></iframe>",
+            "<iframe srcdoc=\"&lt;img src=&quot;X&quot;&gt;<a href='http://a.test/n?a&amp;b'>\"></iframe>",
+        ),
+        (
+            f'<a href="/s#/r"><a href="#/n"><a href="#f">{RENDERED}',
+            f'<a href="X#/r"><a href="http://a.test/d/page#/n"><a href="#f">{RENDERED}',
+        ),
         ("a < b <!--> <noscript><img src=/s>", "a < b <!--> <noscript><img src=X>"),
     ],
 )
 def test_only_the_urls_of_a_page_change(before, after):
     assert rewritten(page_references, before) == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('<img data-src="/s">', '<img src="X" data-src="X">'),
+        ('<img src="/tiny.jpg" data-lazy-src="/s">', '<img  src="X" data-lazy-src="X">'),
+        ('<img src="data:," data-kiwi="/s.jpg?w=9">', '<img  src="X" data-kiwi="X">'),
+        ("<img src=/blank.png file=/s.webp>", '<img  src="X" file=X>'),
+        (
+            '<img data-original="/n.png">',
+            '<img src="http://a.test/n.png" data-original="http://a.test/n.png">',
+        ),
+        (
+            '<img srcset="data:," data-srcset="/n 1x, /s 2x">',
+            '<img src="X"  data-srcset="http://a.test/n 1x, X 2x">',
+        ),
+        ('<source srcset="blank.gif" data-srcset="/s">', '<source  data-srcset="X">'),
+        ('<img src="/s.jpg" data-zoom="/n.jpg">', '<img src="X" data-zoom="http://a.test/n.jpg">'),
+        ('<iframe data-src="/s"></iframe>', '<iframe src="X" data-src="X"></iframe>'),
+        (
+            '<div class="a" data-bg="/s.JPG"><p data-b="url(/s)">',
+            '<div class="a" data-bg="X"><p data-b="url(X)">',
+        ),
+    ],
+)
+def test_a_lazy_image_is_saved_and_needs_no_script(before, after):
+    assert rewritten(page_references, before) == after
+
+
+@pytest.mark.parametrize(
+    ("form", "needs_server"),
+    [
+        ("<form action=/><input name=s>", True),
+        ("<form>", True),
+        ("<form method=POST action=send.html>", True),
+        ("<form action=../search.html>", False),
+        ("<form method=dialog>", False),
+        ("<form onsubmit='return add()'>", False),
+    ],
+)
+def test_a_form_needs_the_server_unless_a_script_may_answer_it(form, needs_server):
+    assert (
+        Role.FORM in [found.role for found in page_references(form.encode(), URL, "utf-8")]
+    ) == needs_server
 
 
 @pytest.mark.parametrize(
@@ -66,6 +124,7 @@ def test_only_the_urls_of_a_page_change(before, after):
         '<a href="https://B.test">',
         '<script src="https://b.test/x.js" integrity="sha" crossorigin></script>',
         '<!-- <a href="/s"> -->',
+        '<img alt="/s.png" data-permalink="/s/" data-src="/s{width}.png" :src="s.png"><li data-name="s.png">',
         "<script>write('<a href=\"/s\">')</script>",
         '<textarea><img src="/s"></textarea>',
         "<div title='<a href=\"/s\">'>",
@@ -109,7 +168,7 @@ def test_a_script_s_imports_change_but_not_its_packages():
         (b"<link rel='shortcut icon' href=x>", Role.REQUISITE),
         (b"<link rel=modulepreload href=x>", Role.REQUISITE),
         (b"<link rel=canonical href=x>", Role.LINK),
-        (b"<link rel=next href=x>", Role.RELATED),
+        (b"<link rel=search href=x>", Role.RELATED),
         (b"<iframe src=x></iframe>", Role.FRAME),
     ],
 )
@@ -119,6 +178,7 @@ def test_a_reference_has_the_role_of_its_element(page, role):
 
 PIECES = st.sampled_from(
     b"<a |<img |<base |<style>|</style>|<script |<meta |<!--|-->|>|href=|src=|srcset=|style=|integrity="
+    b"|data-src=|data-srcset=|data-x=|.png|<iframe srcdoc=|&lt;|<form |crossorigin"
     b"|\"|'|/s|url(|)|@import|image-set(|/*|*/|\\|#|&|&quot;| |,|\xff|\0|http-equiv=refresh content=0;".split(
         b"|"
     )

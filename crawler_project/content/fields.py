@@ -57,9 +57,7 @@ class Field:
             return [page.value(select(self._in_page, page.root))]
         matches = [select(self._in_record, record) for record in records]
         if self._in_page.path != self._in_record.path and not any(map(_is_something, matches)):
-            if self._in_page.path.lstrip("(").startswith("//"):  # The same for all: do not search again.
-                return [page.value(select(self._in_page, page.root))] * len(records)
-            matches = [select(self._in_page, record) for record in records]
+            return [page.value(select(self._in_page, page.root))] * len(records)
         return list(map(page.value, matches))
 
 

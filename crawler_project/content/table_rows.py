@@ -7,15 +7,11 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler_project.content.document import TooLarge
-from crawler_project.content.tables import is_plain, lay_out, remove_unseen
-from crawler_project.content.text import squeeze, take_text
+from crawler_project.content.table_cells import CellReader, DataGrid
+from crawler_project.content.tables import remove_unseen
+from crawler_project.content.text import squeeze
 
 AUTO = "auto"
-#: Spans and nesting multiply what a page holds. These bound one page's tables, once that is done.
-MAX_COLUMNS = 10_000
-MAX_CELLS = 5_000_000
-MAX_CHARACTERS = 100_000_000
 
 _NUMBER_ATTRIBUTE = "data-table-number"
 _DECLARED_LAYOUT = (
@@ -24,8 +20,6 @@ _DECLARED_LAYOUT = (
 _LAYOUT_WORD = re.compile(r"(?<![a-z])(?:nav(?:bar|box|igation)?|layout|pager|toc|toolbar)(?![a-z])", re.I)
 _AMOUNT = re.compile(r"\W{0,3}\d[\d\W]*\w{0,3}")
 _DAYS = frozenset(map(str, range(1, 29)))
-_NOTE_MARK = re.compile(r"\[.{1,12}\]|.{1,3}")
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,18 +28,6 @@ class DataTable:
     position: int  # Among all its <table> elements, from 1.
     headers: list[str]
     rows: list[list[str]]
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Cell:
-    text: str = ""
-    heads: bool = False  # It is a <th>, or in a <thead>.
-    bold: bool = False
-    link: bool = False
-
-
-_BLANK = _Cell()
-_Grid = list[list[_Cell]]
 
 
 def table_rows(tree: LexborHTMLParser, selector: str, taken: Collection[str]) -> list[dict[str, int | str]]:
@@ -69,7 +51,7 @@ def data_tables(
     remove_unseen(tree, _with_ancestors(chosen))
     chosen_ids = {node.mem_id for node in chosen}
     layout = _layout_tables(tree)
-    reader, found = _Reader(), []
+    reader, found = CellReader(), []
     # Inner tables come first, and leave their text behind for the cell that held them.
     for node in reversed(tree.css("table")):
         if node.mem_id in chosen_ids or node.mem_id not in layout:
@@ -128,7 +110,7 @@ def _has_headers(table: LexborNode) -> bool:
     return any(part.tag in ("caption", "thead") for part in parts) or any(row in headed for row in rows)
 
 
-def _holds_data(grid: _Grid) -> bool:
+def _holds_data(grid: DataGrid) -> bool:
     cells = {cell for row in grid for cell in row if cell.text}
     days = {cell.text for cell in cells if not cell.heads}
     if days >= _DAYS and len(days) < 36 and len(grid[0]) == 7:
@@ -142,79 +124,13 @@ def _holds_data(grid: _Grid) -> bool:
     return not is_frame and not all(cell.link for cell in cells)
 
 
-class _Reader:
-    """Reads one page's tables, and counts what they come to."""
-
-    def __init__(self) -> None:
-        self._cells = self._characters = 0
-
-    def grid(self, table: LexborNode) -> _Grid:
-        """Return the rows that have text, in the columns where some cell starts."""
-        cells: dict[int, _Cell] = {}
-        rows, starts = [], set()
-        for nodes in lay_out(table, MAX_COLUMNS + 1):
-            row = {}
-            for x in sorted(nodes):
-                if (cell := cells.get(mem_id := nodes[x].mem_id)) is None:
-                    cell = cells[mem_id] = _read_cell(nodes[x])
-                    starts.add(x)
-                row[x] = cell
-            if any(cell.text for cell in row.values()):
-                rows.append(row)
-            self._count(len(row), sum(len(cell.text) for cell in row.values()))
-            if MAX_COLUMNS in row:
-                raise TooLarge(f"too large: a table has more than {MAX_COLUMNS:,} columns")
-        self._count(max(0, len(rows) * len(starts) - sum(map(len, rows))), 0)
-        columns = sorted(starts & {x for row in rows for x, cell in row.items() if cell.text})
-        return [[row.get(x, _BLANK) for x in columns] for row in rows]
-
-    def _count(self, cells: int, characters: int) -> None:
-        self._cells += cells
-        self._characters += characters
-        if self._cells > MAX_CELLS:
-            raise TooLarge(f"too large: the page's tables have more than {MAX_CELLS:,} cells")
-        if self._characters > MAX_CHARACTERS:
-            raise TooLarge(f"too large: the page's tables have more than {MAX_CHARACTERS:,} characters")
-
-
-def _read_cell(node: LexborNode) -> _Cell:
-    group = node.parent and node.parent.parent
-    heads = node.tag == "th" or (group is not None and group.tag == "thead")
-    inner = list(node.traverse())[1:]
-    if not inner:
-        return _Cell(squeeze(node.text()), heads)
-    whole = len("".join(node.text().split()))
-    bold, link = (
-        0 < whole <= sum(len("".join(child.text().split())) for child in inner if child.tag in tags)
-        for tags in (("b", "strong"), ("a",))
-    )
-    if is_plain(inner):
-        return _Cell(squeeze(node.text()), heads, bold, link)
-    # A tick or a flag may be all that a cell says.
-    pictures = " ".join(child.attributes.get("alt") or "" for child in inner if child.tag == "img")
-    for child in reversed(inner):
-        if child.tag == "sup":
-            _keep_apart(child)
-    return _Cell(take_text(node) or squeeze(pictures), heads, bold, link)
-
-
-def _keep_apart(superscript: LexborNode) -> None:
-    """Drop the mark of a footnote, and keep 10⁶ from becoming 106."""
-    text, parent = superscript.text().strip(), superscript.parent
-    is_link = superscript.css_first("a[href*='#']") or (parent and parent.tag == "a" and text[:1] == "[")
-    if is_link and _NOTE_MARK.fullmatch(text):
-        superscript.decompose()
-    elif re.fullmatch(r"[-−+\d]+", text):
-        superscript.replace_with(text.translate(_SUPERSCRIPTS))
-
-
-def _leave_text(tree: LexborHTMLParser, table: LexborNode, grid: _Grid) -> None:
+def _leave_text(tree: LexborHTMLParser, table: LexborNode, grid: DataGrid) -> None:
     block = tree.create_node("pre")
     block.insert_child("\n".join("\t".join(cell.text for cell in row) for row in grid))
     table.replace_with(block)
 
 
-def _under_headers(grid: _Grid, taken: Collection[str]) -> tuple[list[str], list[list[str]]]:
+def _under_headers(grid: DataGrid, taken: Collection[str]) -> tuple[list[str], list[list[str]]]:
     depth = _header_depth(grid)
     # A cell across the whole table is its title, and tells no column from another.
     head = [row for row in grid[:depth] if len(set(row)) > 1 or len(row) == 1]
@@ -232,14 +148,14 @@ def _under_headers(grid: _Grid, taken: Collection[str]) -> tuple[list[str], list
     return list(_distinct(names, {"table", *taken})), rows
 
 
-def _header_depth(grid: _Grid) -> int:
+def _header_depth(grid: DataGrid) -> int:
     """Count the rows of headers: marked as such, or else bold, or else words above numbers."""
     marked = [all(cell.heads or not cell.text for cell in row) for row in grid]
     bold = [all(cell.heads or cell.bold or not cell.text for cell in row) for row in grid]
     for is_header in (marked, bold):
         depth = [*is_header, False].index(False)
         if depth == len(grid):
-            return int(depth > 1)
+            return int(depth > 1 or is_header is marked)
         if depth:
             return _levels(grid[:depth])
     first, *rest = grid
@@ -250,13 +166,14 @@ def _header_depth(grid: _Grid) -> int:
     return int(named and max(numeric) >= max(2, 0.8 * len(rest)))
 
 
-def _levels(head: _Grid) -> int:
+def _levels(head: DataGrid) -> int:
     """A further row of headers is one that divides a header above it, or that a header reaches into."""
     depth = 1
     while depth < len(head):
         above, row = head[depth - 1], head[depth]
-        divided = len(set(above)) < len(above) or not all(cell.text for cell in above)
-        if len(set(row)) == 1 < len(set(above)) or not (divided or set(above) & set(row) or row[-1].heads):
+        divided = len(set(above)) < len(above) or not all(cell.text for cell in above[1:])
+        names_a_group = not any(cell.text for cell in row if cell is not row[0])
+        if names_a_group or not (divided or set(above) & set(row) or row[-1].heads):
             break
         depth += 1
     return depth

@@ -40,6 +40,8 @@ quick = settings(derandomize=True, max_examples=100, deadline=None, database=Non
         ("//img/@src", f"{BASE}a.svg"),
         ('img[alt="a, +b"]::attr(alt)', "a, +b"),
         ("div", "A\nB"),
+        ("pre", "if x:\n  y"),
+        ("pre code", "if x:\n  y"),
         ("code::text", "if :\n  y"),
         ("h2", "Not yet\nNow here"),
         ("count(//a)", "3"),

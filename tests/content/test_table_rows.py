@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler_project.content import table_rows as module
+from crawler_project.content import table_cells
 from crawler_project.content.document import TooLarge
 from crawler_project.content.table_rows import table_rows
 
@@ -70,11 +70,12 @@ def test_every_column_has_a_name_of_its_own(head, names):
         ("10<sup>6</sup> m<sup>2</sup>", "10⁶ m²"),
         ("12<sup><a href='#note'>[1]</a></sup>", "12"),
         ("<p>One<p>Two", "One\nTwo"),
+        ("<pre>if x:\n  y</pre>", "if x:\n  y"),
         ("<img alt=Yes>", "Yes"),
         ("<span style='display:none'>0012</span>12", "12"),
         ("x" * 5000, "x" * 5000),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_cell_reads_as_it_looks(cell, text):
     assert values(f"<tr><th>A<th>B<tr><td>1<td>{cell}") == [{"A": "1", "B": text}]
@@ -98,6 +99,18 @@ def test_a_cell_reads_as_it_looks(cell, text):
 )
 def test_a_table_that_only_arranges_the_page_is_left_out(html):
     assert rows(html) == []
+
+
+def test_an_empty_corner_does_not_make_the_next_row_a_header():
+    assert values("<tr><td><th>Count<tr><th>North<td><tr><th>Wren<td>1")[0] == {
+        "column 1": "North",
+        "Count": "",
+    }
+    assert values("<tr><td><td><b>Count</b><tr><td><b>All</b><td><b>1</b><tr><td>a<td>1")[0]["Count"] == "1"
+
+
+def test_headers_alone_give_no_row():
+    assert rows("<table><tr><th>Bird<th>Count", "table") == []
 
 
 def test_a_table_with_headers_is_data_whatever_it_is_called():
@@ -137,7 +150,7 @@ def test_no_row_or_column_is_cut_off():
     ids=range(3),
 )
 def test_tables_that_multiply_past_a_limit_are_refused(html, limit, monkeypatch):
-    monkeypatch.setattr(module, "MAX_CELLS", 100_000)
+    monkeypatch.setattr(table_cells, "MAX_CELLS", 100_000)
     with pytest.raises(TooLarge, match=limit):
         values(html)
 

@@ -61,14 +61,18 @@ class Rules:
 
 
 def _may_have_cells(page: pypdfium2.PdfPage, turn: int) -> bool:
-    """Two cells take three upright lines, of two points each."""
-    points = 0
+    """Two cells side by side have upright edges in three places, where a frame has two."""
+    places: list[float] = []
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     for path in _paths(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject):
-        left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
-        pdfium.FPDFPageObj_GetBounds(path, *edges)
-        if (right.value - left.value if turn % 180 else top.value - bottom.value) > 4:
-            points += pdfium.FPDFPath_CountSegments(path)
-            if points >= 6:
+        pdfium.FPDFPageObj_GetBounds(path, left, bottom, right, top)
+        across, upright = ((bottom, top), (left, right)) if turn % 180 else ((left, right), (bottom, top))
+        if upright[1].value - upright[0].value > 4:
+            for edge in across:
+                if all(abs(edge.value - place) > 5 for place in places):
+                    places.append(edge.value)
+            # One path may draw a whole grid.
+            if len(places) > 2 or pdfium.FPDFPath_CountSegments(path) > 5:
                 return True
     return False
 

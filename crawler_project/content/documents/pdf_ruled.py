@@ -63,6 +63,7 @@ class Rules:
 def _may_have_cells(page: pypdfium2.PdfPage, turn: int) -> bool:
     """Two cells side by side have upright edges in three places, where a frame has two."""
     places: list[float] = []
+    points = 0
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     for path in _paths(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject):
         pdfium.FPDFPageObj_GetBounds(path, left, bottom, right, top)
@@ -71,8 +72,9 @@ def _may_have_cells(page: pypdfium2.PdfPage, turn: int) -> bool:
             for edge in across:
                 if all(abs(edge.value - place) > 5 for place in places):
                     places.append(edge.value)
-            # One path may draw a whole grid.
-            if len(places) > 2 or pdfium.FPDFPath_CountSegments(path) > 5:
+            points += (own := pdfium.FPDFPath_CountSegments(path))
+            # Three lines have six points, and one path may draw them all.
+            if own >= 6 or (points >= 6 and len(places) > 2):
                 return True
     return False
 

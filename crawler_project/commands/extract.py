@@ -1,4 +1,5 @@
 import argparse
+import sys
 
 from scrapy.spiderloader import get_spider_loader
 
@@ -24,5 +25,11 @@ class Command(JobCommand):
         again = Reextraction(store, get_spider_loader(self.settings), spider_arguments(opts))
         target = Target.named(output or "-:jsonl", again.spider.columns, append=bool(opts.output))
         write_rows(target, again.rows())
+        if not_kept := store.snapshots.count_not_kept():
+            pages = count(not_kept, "page")
+            print(
+                f"Left out: {pages} that the job did not keep. Crawl with -a fresh=1 for all.",
+                file=sys.stderr,
+            )
         if again.problem:
             raise Refusal(f"{count(again.unread, 'page')} could not be read, such as {again.problem}")

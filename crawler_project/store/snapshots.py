@@ -57,6 +57,14 @@ class SnapshotTable:
     def any(self) -> bool:
         return bool(self._database.value("SELECT 1 FROM snapshots"))
 
+    def count_not_kept(self) -> int:
+        """The pages that were fetched by a run that kept none."""
+        query = """
+            SELECT count(*) FROM urls LEFT JOIN snapshots USING (key)
+            WHERE kind = 'page' AND state = 'done' AND snapshots.key IS NULL
+        """
+        return int(self._database.value(query))
+
     def keys(self, prefix: str = "") -> Iterator[tuple[str, str]]:
         """The key and the URL of each snapshot whose key starts with `prefix`."""
         query = "SELECT key, url FROM snapshots WHERE key >= ?1 AND key < ?1 || char(1114111)"

@@ -12,6 +12,7 @@ def test_rows_are_made_again_without_a_request(scrapy, serve):
     crawled = scrapy.crawl("linkspider", seed=site.url)
     site.log.clear()
     again = extract(scrapy)
+    assert "Left out" not in again.stderr
     assert [row | {"fetched_at": ""} for row in again.rows] == [
         row | {"fetched_at": ""} for row in crawled.rows
     ]
@@ -37,6 +38,15 @@ def test_a_job_without_kept_pages_says_so(scrapy, serve):
     result = extract(scrapy)
     assert (result.status, result.rows) == (1, [])
     assert "no kept pages" in result.stderr
+
+
+def test_pages_that_an_earlier_run_did_not_keep_are_counted(scrapy, serve):
+    site = serve({"/": page("/a", "/b"), "/a": page(), "/b": page()})
+    scrapy.crawl("linkspider", seed=site.url, keep_pages=0, settings={"CLOSESPIDER_PAGECOUNT": 1}, delay=0.3)
+    scrapy.crawl("linkspider", seed=site.url)
+    result = extract(scrapy)
+    assert (result.status, "/" in result.paths) == (0, False)
+    assert f"Left out: {3 - len(result.rows)} page" in result.stderr
 
 
 def test_columns_and_only_shape_the_rows_of_a_crawl(scrapy, serve):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crawler_project.content.fields import SelectablePage
-from crawler_project.content.selectors import Element, select
+from crawler_project.content.selectors import Element, compile_selector, select
 from crawler_project.suggest.labels import label_paths, label_risk, normalized, text_paths
 from crawler_project.suggest.paths import Path, literal, paths, tag_of, words
 from crawler_project.suggest.places import Example, Place, comparable
@@ -32,7 +32,7 @@ def working_paths(page: SelectablePage, scope: Element, example: Example) -> Ite
         key=lambda candidate: (round(candidate[0].risk, 3), len(candidate[0].selector)),
     )
     tried = set()
-    # The last ones count their way down from the top, and always work.
+    # The riskiest count their way down from the top, which works where nothing else does.
     for path, place in [*candidates[:MAX_TRIES], *candidates[MAX_TRIES:][-50:]]:
         # Text from the page goes into a selector only if it can be shown and copied.
         if path.selector not in tried and path.xpath.isprintable():
@@ -43,7 +43,9 @@ def working_paths(page: SelectablePage, scope: Element, example: Example) -> Ite
             given = page.value(result) or ""
             is_link = place.attribute in ("href", "src") and result == [place.element.get(place.attribute)]
             if is_link or comparable(given) == comparable(value):
-                yield path
+                # CSS can match more: "#a" any tag with that ID, and "div" the record itself.
+                is_same = path.css and select(compile_selector(path.css), scope) == result
+                yield path if is_same else Path(path.risk, path.xpath)
 
 
 def trim_risk(element: Element) -> float:

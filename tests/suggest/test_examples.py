@@ -83,6 +83,7 @@ def test_a_class_that_is_the_value_is_not_relied_on():
         ("<p><img src=a.png>", "a.png", "http://site.test/shop/a.png"),
         ("<p>No \x1b 12 \x1b<p class=a>12", "12", "12"),
         ("<p>By Ada<p>Tags: <a>wren</a>, <a>song</a>", "wren, song", "wren, song"),
+        ("<p id=a>12<div id=a>13", "12", "12"),
         ("<p class=a>Price: $1,200.00 each", "1,200.00", "1,200.00"),
     ],
 )

@@ -33,6 +33,7 @@ AUTOTHROTTLE_START_DELAY = 0  # DOWNLOAD_DELAY is the floor from the first reque
 DEPTH_LIMIT = 1000  # A backstop: chains of pages end where they bring nothing new.
 RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
 RETRY_WAIT = 1  # Seconds before the first retry. It doubles with each.
+WALL_CHECK = True
 MAX_WAIT = 300
 REACTOR_THREADPOOL_MAXSIZE = 50  # Names are looked up in threads, and a dead one holds its thread for long.
 SPREAD_LEASE = 30  # Seconds that a node crawls on when it is out of touch with `scrapy spread`.

@@ -9,8 +9,8 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.urls.actions import PLAIN_VERBS, words_of
 from crawler_project.urls.resolve import resolve_all, resolve_with_routes, route_of
+from crawler_project.urls.verbs import Verb, verb_of, words_of
 
 #: The value of a meta refresh or a Refresh header; the group is its URL, quoted or not.
 REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
@@ -143,4 +143,4 @@ def _has_acting_label(link: LexborNode) -> bool:
     words = words_of(label) if len(label) <= _LONGEST_LABEL else ()
     if words[:2] == ("move", "to"):
         words = words[2:]
-    return 0 < len(words) <= 2 and words[0] in PLAIN_VERBS and not words[-1].startswith("filter")
+    return 0 < len(words) <= 2 and verb_of(words[0]) >= Verb.PLAIN and not words[-1].startswith("filter")

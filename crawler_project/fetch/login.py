@@ -20,8 +20,9 @@ from crawler_project.politeness.failures import NotFetched, diagnose
 from crawler_project.politeness.redirects import redirect_target
 from crawler_project.politeness.walls import wall_met
 from crawler_project.refusal import Refusal, WrongArguments
-from crawler_project.urls.actions import areas, words_of
+from crawler_project.urls.actions import areas
 from crawler_project.urls.parts import is_local, origin_of, site_of
+from crawler_project.urls.verbs import words_of
 
 logger = logging.getLogger(__name__)
 
@@ -90,9 +91,9 @@ class Login:
         if submission.method == "POST":
             headers |= {"Origin": origin_of(page.url), "Content-Type": submission.content_type}
         request = Request(submission.url, method=submission.method, headers=headers, body=submission.body)
-        await self._check_answer(await self._open(request, is_form=True))
+        await self._check_answer(request, await self._open(request, is_form=True))
 
-    async def _check_answer(self, answer: Response) -> None:
+    async def _check_answer(self, request: Request, answer: Response) -> None:
         """Raise a Refusal unless the site has let us in."""
         if answer.status >= 400:
             raise Refusal(f"the site answered {answer.status}")
@@ -104,13 +105,18 @@ class Login:
         # A long page is the site itself, whatever it talks about.
         if page and len(page.text) < 3000 and (refusal := _REFUSED.search(f"{page.title}\n{page.text}")):
             raise Refusal(f"the site said “{refusal[0].strip()[:100]}”; check the form.NAME values")
+        has_moved_on = answer.url != request.url or answer.status >= 300 or b"Set-Cookie" in answer.headers
+        if not has_moved_on and self._asks_for_login(await self._open(Request(self._url))):
+            raise Refusal("the site set no cookie, and still shows its form; check the form.NAME values")
         if answer.url == self._seed or is_local(self._seed):
             return
         with suppress(NotFetched):  # The crawl will say so.
-            seed = await self._open(Request(self._seed), is_login=False)
-            page = _page(seed)
-            if seed.status == 401 or (page and self._form(page) and not _offers_logout(page)):
+            if self._asks_for_login(await self._open(Request(self._seed), is_login=False)):
                 raise Refusal("the seed still asks for a login; check the form.NAME values")
+
+    def _asks_for_login(self, response: Response) -> bool:
+        page = _page(response)
+        return response.status == 401 or bool(page and self._form(page) and not _offers_logout(page))
 
     def _form(self, page: Document) -> Form | None:
         """The first form that has every field that the user filled in."""

@@ -8,14 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.job import meta
 from crawler_project.job.job import Job
 from crawler_project.job.reading import response_of
 from crawler_project.job.visit import Visit
-from crawler_project.politeness.walls import earlier_pages
+from crawler_project.politeness.witness import earlier_pages
 from crawler_project.store.states import Kind
-
-#: The flag of a response that was made from a snapshot.
-REPLAYED = "unchanged"
 
 
 class Revalidation:
@@ -61,9 +59,8 @@ class Revalidation:
         return response
 
     def replay(self, earlier: Snapshot, request: Request) -> Response:
-        response = response_of(earlier, request)
-        response.flags.append(REPLAYED)
-        return response
+        request.meta[meta.UNCHANGED] = True
+        return response_of(earlier, request)
 
 
 def _has_same_lastmod(visit: Visit, earlier: Snapshot) -> bool:

@@ -159,7 +159,8 @@ class Ledger:
 
     def withdraw(self, visits: Collection[Visit]) -> None:
         """Put settled visits back in the queue, because a wall answered in the site's place."""
-        withdraw_walled(self._store, [visit.id for visit in visits])
+        linked = {link for other in self._frontier.visits.values() for link in other.harvest.links}
+        withdraw_walled(self._store, [visit.id for visit in visits], linked)
         self._frontier.forget_links()
         self.recount()
         for part in self._parts:

@@ -21,3 +21,5 @@ IS_LOGIN: Final = "is_login"
 IS_PROBE: Final = "is_probe"
 #: What a file of a mirror refers to.
 REFERENCES: Final = "references"
+#: The site has said that the page is as it was.
+UNCHANGED: Final = "unchanged"

@@ -3,16 +3,20 @@
 import re
 from functools import cached_property
 from typing import Self
+from urllib.parse import unquote
 
 from crawler_project.content.extraction import Extraction
 from crawler_project.job.visit import Visit
 from crawler_project.store.states import Kind, Reason
 
+_CHALLENGE = r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment"
 _GATE_TEXT = re.compile(
-    r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment|access denied"
+    rf"{_CHALLENGE}|access denied"
     r"|unusual traffic|too many requests|been blocked|maintenance|temporarily unavailable|be (?:right )?back"
     r"|session (?:has )?expired|(?:please|must) (?:log|sign) ?in|wartung|mantenimiento"
 )
+_MESSAGE_TYPE = re.compile(r"application/(problem\+)?json|text/plain", re.IGNORECASE)
+_LOGOUT = re.compile(r"(?:log|sign) ?(?:out|off)\b|abmelden|déconnexion|cerrar sesión")
 _GATE_URL = re.compile(
     r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth|captcha|challenge|maintenance)(?![a-z])",
     re.IGNORECASE,
@@ -33,37 +37,48 @@ class Gist:
         target: str | None = None,
         page: Extraction | None = None,
         title: str = "",
+        *,
+        is_message: bool = False,
     ) -> None:
         self.url, self.status = url, status
         #: Where it redirects to, less the query, which often names the page to come back to.
         self.place = target.partition("?")[0] if target else None
         self.is_redirect = target is not None
-        self.is_page = status < 300 and not target
+        #: JSON or plain text where a page was expected is how some servers refuse.
+        self.is_page = status < 300 and not (target or is_message)
         self.asks_password = bool(page and page.asks_password)
         self._target = target or ""
         self._title = page.title if page else title
         self._title_words = _DIGITS.sub("", self._title)
         self._text = page.text if page else None
-        self._was_redirected = False
+        self.was_redirected = False
+        #: It is what a visitor would get whose session has ended.
+        self.seems_logged_out = False
 
     @classmethod
     def of(cls, visit: Visit, target: str | None) -> Self | None:
         """None if the outcome says nothing either way, as a failure that may pass does."""
         outcome = visit.outcome
-        if not outcome.status or outcome.transient or outcome.reason in (Reason.MISSING, Reason.TOO_LARGE):
+        if not outcome.status or outcome.transient or outcome.reason is Reason.TOO_LARGE:
+            return None
+        if outcome.reason is Reason.NOT_HTML and _MESSAGE_TYPE.match(outcome.content_type or ""):
+            return cls(visit.url, outcome.status, is_message=True)
+        if outcome.reason is Reason.MISSING and outcome.status < 300:
             return None
         if outcome.status < 300 and not (target or (outcome.page and visit.kind is Kind.PAGE)):
             return None
         gist = cls(visit.url, outcome.status, target, outcome.page)
         if visit.hops and not target:
-            gist.place, gist._was_redirected = visit.url.partition("?")[0], True
+            gist.place, gist.was_redirected = visit.url.partition("?")[0], True
         return gist
 
     def is_like(self, other: "Gist") -> bool:
         if self.is_redirect or other.is_redirect:
             return self.place == other.place
         if not (self.is_page and other.is_page):
-            return self.status == other.status
+            return (self.status, self.is_page) == (other.status, other.is_page)
+        if self.seems_logged_out and other.seems_logged_out:
+            return True
         if self._title_words != other._title_words or self._text is None or other._text is None:
             return self._title == other._title
         if self.is_suspect and other.is_suspect:
@@ -73,7 +88,10 @@ class Gist:
 
     @cached_property
     def _steady_text(self) -> str:
-        return _REFERENCE.sub("", self._text or "")
+        """Without the URL that was asked for, unless the page has little else to say."""
+        text, path = _REFERENCE.sub("", self._text or ""), "/" + "".join(self.url.split("/", 3)[3:])
+        rest = text.replace(path, "").replace(unquote(path), "")
+        return rest if len(rest.split()) > 3 else text
 
     @cached_property
     def _words(self) -> set[str]:
@@ -83,26 +101,45 @@ class Gist:
     @cached_property
     def is_suspect(self) -> bool:
         """Does it look like a wall even on its own?"""
+        if self.seems_logged_out:
+            return True
         if self.is_redirect:
             return bool(_GATE_URL.search(self._target) and not _GATE_URL.search(self.url))
         if not self.is_page:
             return self.status in (401, 403, 407, 451)
-        if _GATE_URL.search(self.url) and not self._was_redirected:
+        if _GATE_URL.search(self.url) and not self.was_redirected:
             return False
         text = self._text or ""
         return self.asks_password or (
             len(text) < _LONGEST_NOTICE and bool(_GATE_TEXT.search(f"{self._title} {text}".lower()))
         )
 
+    @cached_property
+    def offers_logout(self) -> bool:
+        return _LOGOUT.search((self._text or "").lower()) is not None
+
+    @property
+    def is_challenge(self) -> bool:
+        """Is it plainly a test for robots, and nothing else?"""
+        text = f"{self._title} {self._text}".lower()
+        return self.is_page and len(text) < _LONGEST_NOTICE / 3 and re.search(_CHALLENGE, text) is not None
+
+    @property
+    def is_gate(self) -> bool:
+        """A login page is there whether the site is walled or not, so it proves nothing."""
+        return self.asks_password and _GATE_URL.search(self.url) is not None
+
     @property
     def patience(self) -> int:
         """How many such answers in a row are worth a check. Broken links come in runs."""
-        return 25 if self.status == 404 else 5 if self.is_suspect else 10
+        return 5 if self.is_suspect else 25 if self.status == 404 else 10
 
     @property
     def in_words(self) -> str:
-        if self.is_redirect or self._was_redirected:
+        if self.is_redirect or self.was_redirected:
             return f"a redirect to {self.place}"
+        if self.seems_logged_out and self.is_page:
+            return "what a visitor who is not logged in gets"
         if not self.is_page:
-            return f"HTTP {self.status}"
+            return f"HTTP {self.status}" if self.status >= 300 else "a message in place of a page"
         return "a login form" if self.asks_password else f"one and the same page (“{self._title[:60]}”)"

@@ -7,45 +7,39 @@ answer too, it is a wall.
 
 import asyncio
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
 from typing import Self
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse
-from scrapy.http.request import NO_CALLBACK
+from scrapy.exceptions import NotConfigured
 
-from crawler_project.content.document import TooLarge
-from crawler_project.content.extraction import Plan, extract
-from crawler_project.content.snapshot import Snapshot
 from crawler_project.job import meta
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
-from crawler_project.job.reading import extraction_of
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.gist import Gist
-from crawler_project.politeness.redirects import redirect_target
-from crawler_project.store.states import Kind
-from crawler_project.store.withdrawal import withdraw_walled
-from crawler_project.urls.parts import origin_of
+from crawler_project.politeness.witness import Witnesses
+from crawler_project.store.states import Change, Kind
+from crawler_project.store.withdrawal import discard_walled, withdraw_walled
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import site_of
 
 logger = logging.getLogger(__name__)
 
 #: A signal, with `site`. A receiver that has logged in again returns True.
 wall_met = object()
-#: A signal, with `origin`. A receiver returns snapshots of pages that were good in an earlier run.
-earlier_pages = object()
 
 #: Each false alarm doubles the patience with a site, up to this factor.
 _MOST_FACTOR = 32
+#: At a site's end, so many answers alike after so many different pages are checked too.
+_FEW = 3
 _MOST_UNCONFIRMED = 1000
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Answer:
     visit: Visit
     gist: Gist
@@ -58,6 +52,9 @@ class _Watch:
 
     unconfirmed: list[_Answer] = field(default_factory=list)
     factor: int = 1
+    confirmed_pages: int = 0
+    #: Whether its pages have shown a way to log out.
+    offers_logout: bool = False
     #: A page that the site repeats in earnest, such as its "not found" page.
     honest: Gist | None = None
     check: asyncio.Task[None] | None = None
@@ -76,10 +73,17 @@ class Walls(JobPart):
         #: The sites that have unconfirmed answers.
         self._open: dict[str, _Watch] = {}
         self._suspects: list[int] = []
+        self._witnesses = Witnesses(crawler)
+        #: For a URL that is queued because of a redirect, the site that the redirect began on.
+        self._led_from: dict[int, str] = {}
+        #: URLs that only a wall led to, and that were under way when it was found.
+        self._moot: set[int] = set()
         self._job.add(self)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("WALL_CHECK"):
+            raise NotConfigured
         return cls(crawler)
 
     def opened(self) -> None:
@@ -98,30 +102,45 @@ class Walls(JobPart):
             or not self._can_repeat(visit)
         ):
             return
+        site = self._job.sites[self._led_from.pop(visit.id, visit.site)]
         target = self._job.store.urls.url(visit.outcome.target) if visit.outcome.target else None
+        if visit.outcome.target and target and site_of(target) != site.name and site.has_answered:
+            self._led_from[visit.outcome.target] = site.name
         if (gist := Gist.of(visit, target)) is None:
             return
-        watch = self._open[visit.site] = self._watches.setdefault(visit.site, _Watch())
+        watch = self._open[site.name] = self._watches.setdefault(site.name, _Watch())
+        if self._job.plan.logged_in:
+            # Many applications hide private pages behind 404, or show a teaser in their place.
+            has_lost_logout = gist.is_page and watch.offers_logout and not gist.offers_logout
+            gist.seems_logged_out = has_lost_logout or (gist.status == 404 and not visit.outcome.reason)
+            watch.offers_logout = watch.offers_logout or gist.offers_logout
         if watch.honest and gist.is_like(watch.honest):
             return
         answer, earlier = _Answer(visit, gist, monotonic()), watch.unconfirmed
         repeats = sum(gist.is_like(other.gist) for other in earlier if other.visit.hops == visit.hops)
-        if gist.is_page and not any(other.gist.is_page and gist.is_like(other.gist) for other in earlier):
-            self._confirm_before(answer, watch)
+        if (
+            gist.is_page
+            and not gist.is_gate
+            and not any(other.gist.is_page and gist.is_like(other.gist) for other in earlier)
+        ):
+            self._confirm_before(answer, site, watch)
+        if gist.is_page and _is_as_before(visit):
+            site.good_page, watch.confirmed_pages = visit.id, watch.confirmed_pages + 1
+            return
         watch.unconfirmed.append(answer)
         if watch.wall and visit.outcome.sent_at < watch.wall_until:
-            self._withdraw(self._job.sites[visit.site], watch, watch.wall)
+            self._withdraw(site, watch, watch.wall)
         elif repeats and repeats + 1 >= watch.factor * gist.patience:
-            self._start_check(self._job.sites[visit.site], watch, answer)
+            self._start_check(site, watch, answer)
         elif len(watch.unconfirmed) > _MOST_UNCONFIRMED:
             del watch.unconfirmed[0]
 
     def _can_repeat(self, visit: Visit) -> bool:
         return not (visit.held or visit.replay) and (visit.request is None or visit.request.method == "GET")
 
-    def _confirm_before(self, page: _Answer, watch: _Watch) -> None:
+    def _confirm_before(self, page: _Answer, site: Site, watch: _Watch) -> None:
         """A page that differs confirms the answers that came before it was asked for."""
-        site, kept = self._job.sites[page.visit.site], []
+        kept = []
         # The redirects since the last page may have led to this one, and share its fate.
         last_page = max((other.came_at for other in watch.unconfirmed if other.gist.is_page), default=0)
         for other in watch.unconfirmed:
@@ -130,9 +149,14 @@ class Walls(JobPart):
                 kept.append(other)
             elif other.gist.is_page:
                 site.good_page, watch.has_logged_in = other.visit.id, False
+                watch.confirmed_pages += 1
         watch.unconfirmed = kept
 
     def committing(self) -> None:
+        if over := self._moot.difference(self._job.frontier.visits):
+            self._moot -= over
+            discard_walled(self._job.store, over)
+            self._job.ledger.recount()
         for name, watch in list(self._open.items()):
             site = self._job.sites[name]
             if watch.unconfirmed and not (watch.check or site.has_requests):
@@ -165,10 +189,20 @@ class Walls(JobPart):
     def _check_last_answers(self, site: Site, watch: _Watch) -> None:
         """The site has no more to give, so no page will come to confirm them."""
         suspect = next((answer for answer in reversed(watch.unconfirmed) if answer.gist.is_suspect), None)
+        if not suspect and (repeated := _repeated(watch)):
+            suspect = repeated[-1] if self._is_odd_end(watch, repeated) else None
         if suspect and self._crawler.engine.running and not site.parked:
             self._start_check(site, watch, suspect)
         elif not suspect:
             watch.unconfirmed = []
+
+    def _is_odd_end(self, watch: _Watch, repeated: list[_Answer]) -> bool:
+        """Does the site end in a way that a notice in unknown words would explain?"""
+        if watch.confirmed_pages >= _FEW:
+            return len(repeated) >= _FEW
+        earlier = list(islice(self._witnesses.earlier(repeated[-1].visit), _FEW))
+        is_cut_off = any(not self._job.store.urls.known(page_key(page.url)) for page in earlier)
+        return bool(earlier) and (len(repeated) >= _FEW or is_cut_off)
 
     def _start_check(self, site: Site, watch: _Watch, suspect: _Answer) -> None:
         if not watch.check:
@@ -176,8 +210,9 @@ class Walls(JobPart):
             watch.check = asyncio.ensure_future(self._check(site, watch, suspect))
 
     async def _check(self, site: Site, watch: _Watch, suspect: _Answer) -> None:
+        recent = [answer.gist for answer in watch.unconfirmed if answer.gist.is_page]
         try:
-            is_wall = await self._is_wall(site, watch, suspect)
+            is_wall = await self._witnesses.see_a_wall(site, suspect.visit, suspect.gist, recent)
             if is_wall is False:
                 watch.unconfirmed, watch.factor = [], min(2 * watch.factor, _MOST_FACTOR)
                 if suspect.gist.is_page and not suspect.gist.is_suspect:
@@ -201,84 +236,45 @@ class Walls(JobPart):
                 return
         site.is_walled = True
         site.parked = (
-            f"now gives {wall.in_words} even for pages that were good, so the rest is left for later"
+            f"now gives {wall.in_words} even for pages that were good, so the rest is left for later. "
+            "If that is the site as it really is, add -s WALL_CHECK=0"
         )
 
     def _withdraw(self, site: Site, watch: _Watch, wall: Gist) -> None:
         self._record()
+        by_redirect = wall.is_redirect or wall.was_redirected
         walled = [
             answer.visit
             for answer in watch.unconfirmed
-            if answer.gist.is_like(wall) or answer.gist.is_suspect or (wall.is_redirect and answer.visit.hops)
+            if answer.gist.is_like(wall)
+            or answer.gist.is_suspect
+            or answer.gist.is_gate
+            or (by_redirect and (answer.gist.is_redirect or answer.gist.was_redirected))
         ]
         watch.unconfirmed = []
         if walled:
+            targets = {visit.outcome.target for visit in walled}
+            under_way = self._job.frontier.visits.values()
+            self._moot.update(visit.id for visit in under_way if visit.hops and visit.id in targets)
             self._job.ledger.withdraw(walled)
             self._job.frontier.on_queued(site.name)
 
-    async def _is_wall(self, site: Site, watch: _Watch, suspect: _Answer) -> bool | None:
-        """None if the site could not be asked."""
-        job, visit = self._job, suspect.visit
-        witnesses = list(islice(self._witnesses(site, watch, suspect), 2 if job.plan.logged_in else 1))
-        if not witnesses:
-            # A seed that leads to a login form shows that the credentials were not taken.
-            return (
-                job.plan.logged_in and not visit.referrer and bool(visit.hops) and suspect.gist.asks_password
-            )
-        own = {meta.SEED_URL: job.seed_url(visit.seed), "dont_redirect": True, "dont_cache": True}
-        if visit.request:
-            own |= {key: visit.request.meta[key] for key in ("cookiejar",) if key in visit.request.meta}
-        for url in witnesses:
-            try:
-                request = Request(url, NO_CALLBACK, meta=own | {"verbatim_url": True, "allow_offsite": True})
-                response = await self._crawler.engine.download_async(request)
-                is_page = response.status < 300 and isinstance(response, HtmlResponse)
-                page = extraction_of(response, Plan()) if is_page else None
-            except TooLarge:
-                continue
-            except Exception:
-                return None
-            if Gist(url, response.status, redirect_target(response), page).is_like(suspect.gist):
-                return True
-        return False
 
-    def _witnesses(self, site: Site, watch: _Watch, suspect: _Answer) -> Iterator[str]:
-        """Pages that were unlike the suspect answer when they were good."""
-        urls, seen = self._job.store.urls, {suspect.visit.url}
-        recent = [
-            other for other in reversed(watch.unconfirmed) if other.gist.is_page and not other.visit.hops
-        ]
-        for url, gist in [
-            *((other.visit.url, other.gist) for other in recent if not other.gist.is_suspect),
-            *((urls.url(page), self._gist_of(page)) for page in (site.good_page, suspect.visit.seed) if page),
-        ]:
-            if url not in seen and gist and origin_of(url) == origin_of(suspect.visit.url):
-                seen.add(url)
-                yield from [url] * (not gist.is_like(suspect.gist))
-        origin = origin_of(suspect.visit.url)
-        for _, snapshots in self._crawler.signals.send_catch_log(earlier_pages, origin=origin + "/"):
-            for snapshot in islice(snapshots, 3):
-                if not _gist(snapshot).is_like(suspect.gist):
-                    yield snapshot.url
-
-    def _gist_of(self, page: int) -> Gist | None:
-        store = self._job.store
-        key = store.urls.key(page)
-        if snapshot := store.snapshots.get(key):
-            return _gist(snapshot)
-        known = store.urls.known(key)
-        return Gist(key, 200, title=store.urls.title(page)) if known and known.state == "done" else None
+def _is_as_before(visit: Visit) -> bool:
+    known = visit.request.meta if visit.request else {}
+    return bool(known.get(meta.UNCHANGED)) or known.get(meta.CHANGE, [None])[0] is Change.SAME
 
 
-def _gist(snapshot: Snapshot) -> Gist:
-    return Gist(snapshot.url, snapshot.status, None, extract(snapshot, Plan()))
+def _repeated(watch: _Watch) -> list[_Answer]:
+    """The answers that are like the last. Broken links and redirects repeat on honest sites too."""
+    last = watch.unconfirmed[-1].gist if watch.unconfirmed else None
+    if last is None or last.status >= 300:
+        return []
+    return [answer for answer in watch.unconfirmed if answer.gist.is_like(last)]
 
 
 def _suspects(watch: _Watch) -> list[_Answer]:
     """The answers that are not to be relied on if the run ends now."""
-    answers = watch.unconfirmed
-    last = answers[-1].gist if answers else None
-    repeated = [answer for answer in answers if last and last.is_page and answer.gist.is_like(last)]
-    return [
-        answer for answer in answers if answer.gist.is_suspect or (len(repeated) > 2 and answer in repeated)
-    ]
+    repeated = _repeated(watch)
+    repeated = repeated if len(repeated) >= _FEW else []
+    return [answer for answer in watch.unconfirmed if answer.gist.is_suspect or answer in repeated]

@@ -1,7 +1,7 @@
 """Format 1 kept the secret parts of a seed in its URLs. Only a crawl that resumes the job knows them."""
 
 from crawler_project.store.database import Database
-from crawler_project.urls.secrets import masked, spellings
+from crawler_project.urls.secrets import masked
 
 
 def mask_urls(store: Database, secrets: dict[str, str]) -> None:
@@ -10,10 +10,9 @@ def mask_urls(store: Database, secrets: dict[str, str]) -> None:
     if masked(seed, secrets) == seed:
         return
     for placeholder, secret in secrets.items():
-        for spelling in spellings(secret):
-            store.execute(
-                "UPDATE OR IGNORE urls SET url = replace(url, ?1, ?2), key = replace(key, ?1, ?2)"
-                " WHERE instr(url, ?1)",
-                (spelling, placeholder),
-            )
+        store.execute(
+            "UPDATE OR IGNORE urls SET url = replace(url, ?1, ?2), key = replace(key, ?1, ?2)"
+            " WHERE instr(url, ?1)",
+            (secret, placeholder),
+        )
     store.set("command", masked(store.get("command", ""), secrets))

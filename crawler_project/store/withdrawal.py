@@ -20,23 +20,34 @@ def ask_again(store: Database, url_ids: Collection[int]) -> None:
     )
 
 
-def withdraw_walled(store: Database, url_ids: Collection[int]) -> None:
-    """Put URLs back in the queue that a wall has answered for. Where they were redirected to is no page."""
+def withdraw_walled(store: Database, url_ids: Collection[int], linked: Collection[int] = ()) -> None:
+    """Put URLs back in the queue that a wall has answered for. What only the wall led to is no page.
+
+    `linked` has what good pages that are not stored yet link to.
+    """
     ids = (orjson.dumps(list(url_ids)),)
-    store.execute(
-        f"DELETE FROM rows WHERE id >= ?2 AND url IN {_GIVEN}", (*ids, store.get("held_from_row") or 0)
-    )
+    led_to = store.execute(
+        f"SELECT id FROM urls WHERE (id IN {_GIVEN} OR state = 'queued') AND ("
+        f" hops AND id IN (SELECT target FROM urls WHERE id IN {_GIVEN} AND target != id)"
+        f" OR referrer IN {_GIVEN} AND NOT hops"
+        f" AND id NOT IN (SELECT target FROM edges WHERE page NOT IN {_GIVEN}))",
+        ids,
+    ).fetchall()
+    _forget_outcomes(store, ids, WAITING_AGAIN)
+    discard_walled(store, {url_id for (url_id,) in led_to}.difference(linked))
+
+
+def discard_walled(store: Database, url_ids: Collection[int]) -> None:
+    _forget_outcomes(store, (orjson.dumps(list(url_ids)),), "'skipped', reason = 'wall'")
+
+
+def _forget_outcomes(store: Database, ids: tuple[bytes], state: str) -> None:
+    first_row = store.get("held_from_row") or 0
+    store.execute(f"DELETE FROM rows WHERE id >= ?2 AND url IN {_GIVEN}", (*ids, first_row))
     store.execute(f"DELETE FROM links WHERE page IN {_GIVEN}", ids)
     for table in ("snapshots", "changes"):
         store.execute(f"DELETE FROM {table} WHERE key IN (SELECT key FROM urls WHERE id IN {_GIVEN})", ids)
-    targets = store.execute(
-        f"SELECT id FROM urls WHERE hops AND (id IN {_GIVEN} OR state = 'queued')"
-        f" AND id IN (SELECT target FROM urls WHERE id IN {_GIVEN} AND target != id)",
-        ids,
-    ).fetchall()
-    store.execute(f"UPDATE urls SET state = {WAITING_AGAIN}, {_NO_OUTCOME} WHERE id IN {_GIVEN}", ids)
-    for target in targets:
-        store.execute("UPDATE urls SET state = 'skipped', reason = 'wall' WHERE id = ?", target)
+    store.execute(f"UPDATE urls SET reason = NULL, state = {state}, {_NO_OUTCOME} WHERE id IN {_GIVEN}", ids)
 
 
 def withdraw_missing_ids(

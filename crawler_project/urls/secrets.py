@@ -1,7 +1,8 @@
 """What counts as a secret: by its name, or by its looks."""
 
 import re
-from urllib.parse import quote, unquote
+from functools import cache
+from urllib.parse import unquote
 
 #: Stands in for a secret part of a URL, with a number after it.
 PLACEHOLDER = "REDACTED"
@@ -54,15 +55,20 @@ def secrets_in(url: str) -> dict[str, str]:
     return found
 
 
-def spellings(secret: str) -> list[str]:
-    """The ways in which a page may repeat a secret from a URL, the longest first."""
-    plain = unquote(secret)
-    forms = {secret, plain, quote(plain, safe=""), quote(secret, safe=""), quote(plain)}
-    return sorted(forms, key=len, reverse=True)
-
-
 def masked(text: str, secrets: dict[str, str]) -> str:
     for placeholder, secret in secrets.items():
-        for spelling in spellings(secret):
-            text = text.replace(spelling, placeholder)
+        text = _spellings(secret).sub(placeholder, text)
     return text
+
+
+@cache
+def _spellings(secret: str) -> re.Pattern[str]:
+    """A page may repeat a secret with its punctuation escaped for a URL, for JSON or for HTML."""
+
+    def escaped(character: str) -> str:
+        code = ord(character)
+        percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
+        forms = rf"\\?{re.escape(character)}|(?i:{percent}|\\u{code:04x}|&#x0*{code:x};|&#0*{code};)"
+        return character if character.isascii() and character.isalnum() else f"(?:{forms})"
+
+    return re.compile("".join(map(escaped, unquote(secret))))

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler_project.content.documents import MAX_BYTES, Unreadable, as_html, document_type
-from crawler_project.content.documents.formats import DOC, DOCX, PDF
+from crawler_project.content.documents import MAX_BYTES, as_html, document_type
+from crawler_project.content.documents.formats import DOC, DOCX, PDF, Unreadable
 from crawler_project.content.documents.process import ReaderProcess
 from tests.documents import (
     box,

@@ -147,7 +147,8 @@ def test_a_site_behind_a_tunnel_is_crawled_and_never_sees_the_proxys_credentials
     ("refusal", "seed", "message"),
     [
         ("<p>That name or password is wrong.", page(), "password is wrong"),
-        ("<p>Non.", redirect("/login"), "still asks for a login"),
+        (Reply("<p>Non.", headers={"Set-Cookie": "tries=1"}), redirect("/login"), "still asks for a login"),
+        ("<p>Falsch.", page(), "set no cookie"),
     ],
 )
 def test_a_refusal_without_a_form_is_no_login(scrapy, serve, refusal, seed, message):

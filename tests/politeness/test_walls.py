@@ -20,6 +20,10 @@ WALLS = {
         "/privacy", title="One moment", text=f"Are you human? Ref {id(hit):x} {hit.path}"
     ),
     "notice": lambda hit: page(title="Sorry", text="Nous revenons vite"),
+    "echo": lambda hit: page(title="Sorry", text=f"You cannot view {hit.path} today"),
+    "json": lambda hit: Reply('{"error": "limit"}', headers={"Content-Type": "application/json"}),
+    "refresh": lambda hit: f"<meta http-equiv=refresh content='0; url=/login?next={hit.path}'>Please log in",
+    "own place": lambda hit: "Captcha" if "verify" in hit.path else redirect(f"/verify{hit.path}"),
     "form": lambda hit: LOGIN,
     "redirect": lambda hit: LOGIN if hit.path == "/login" else redirect("/login"),
     "next": lambda hit: LOGIN if hit.path.startswith("/login") else redirect(f"/login?next={hit.path}"),
@@ -39,7 +43,7 @@ def walled_site(serve, wall, after=10, routes=SITE):
 @pytest.mark.parametrize(("wall", "width"), [*((wall, 1) for wall in WALLS), ("captcha", 8), ("next", 8)])
 def test_a_wall_gives_no_rows_and_the_same_command_completes_the_job(scrapy, serve, wall, width):
     site = walled_site(serve, wall)
-    arguments = {"seed": site.url, "settings": {"CONCURRENT_REQUESTS_PER_DOMAIN": width}, "deny": "privacy"}
+    arguments = {"seed": site.url, "settings": {"CONCURRENT_REQUESTS_PER_DOMAIN": width}}
     result = scrapy.crawl("linkspider", **arguments)
     assert result.status == 1
     assert "even for pages that were good" in result.stderr
@@ -58,6 +62,25 @@ def test_a_wall_is_noticed_in_a_chain_where_no_other_page_waits(scrapy, serve, w
     site = walled_site(serve, wall, after=3, routes=chain)
     result = scrapy.crawl("linkspider", seed=site.url + "/p0", deny="privacy")
     assert (result.status, result.paths) == (1, ["/p0", "/p1", "/p2"])
+
+
+def test_a_wall_for_the_last_few_pages_is_noticed(scrapy, serve):
+    result = scrapy.crawl("linkspider", seed=walled_site(serve, "notice", after=37).url)
+    assert (result.status, len(result.rows)) == (1, 37)
+
+
+def test_a_login_on_another_host_leaves_no_row(scrapy, serve):
+    sso = serve(lambda hit: LOGIN)
+    site = serve(
+        lambda hit: SITE.get(hit.path) if len(site.pages) <= 5 else redirect(f"{sso.url}/login?{hit.path}")
+    )
+    result = scrapy.crawl("idspider", template=site.url + "/p{id}", stop=30)
+    assert (result.status, len(result.rows)) == (1, 5)
+
+
+def test_a_challenge_from_the_first_page_on_is_no_success(scrapy, serve):
+    result = scrapy.crawl("linkspider", seed=walled_site(serve, "captcha", after=0).url)
+    assert (result.status, result.rows) == (1, [])
 
 
 def test_an_honest_run_of_refusals_has_its_rows(scrapy, serve):
@@ -85,7 +108,10 @@ def test_a_kill_before_the_wall_is_known_leaves_no_row_of_it(scrapy, serve):
     assert [row["status"] for row in scrapy.crawl("linkspider", seed=site.url).rows] == [200] * len(SITE)
 
 
-def test_a_session_that_expires_is_renewed(scrapy, serve):
+@pytest.mark.parametrize(
+    "logged_out", [WALLS["redirect"], lambda hit: page(title=hit.path, text="Members only")]
+)
+def test_a_session_that_expires_is_renewed(scrapy, serve, logged_out):
     left = {}
 
     def route(hit):
@@ -94,14 +120,15 @@ def test_a_session_that_expires_is_renewed(scrapy, serve):
             left[f"s={len(left)}"] = 15
             return redirect("/", **{"Set-Cookie": f"s={len(left) - 1}"})
         if hit.path == "/login" or not left.get(session):
-            return WALLS["redirect"](hit)
+            return LOGIN if hit.path == "/login" else logged_out(hit)
         left[session] -= 1
-        return SITE.get(hit.path)
+        return SITE.get(hit.path, "") + "<a href=/bye>Log out</a>"
 
     site = serve(route)
     result = scrapy.crawl("linkspider", seed=site.url, login=site.url + "/login", **{"form.pw": "sesame"})
     assert (result.status, result.paths) == (0, sorted(SITE))
     assert len(left) > 2
+    assert all("Log out" in row["text"] for row in result.rows)
 
 
 def test_cookies_that_only_lead_to_the_login_form_are_no_success(scrapy, serve):
@@ -114,7 +141,7 @@ def test_a_maintenance_notice_does_not_replace_a_mirrors_pages(scrapy, serve, af
     site = serve(SITE)
     scrapy.crawl("mirror", seed=site.url, keep_pages=0, out=None)
     saved = {path: path.read_bytes() for path in scrapy.folder.glob("mirror/*/*.html")}
-    notice, first = page(title="Down", text="Down for maintenance"), len(site.pages)
+    notice, first = page(title="Pardon", text="Pardon our dust"), len(site.pages)
     site.routes = lambda hit: SITE.get(hit.path) if len(site.pages) - first <= after else notice
     assert scrapy.crawl("mirror", seed=site.url, keep_pages=0, out=None).status == 1
     assert {path: path.read_bytes() for path in scrapy.folder.glob("mirror/*/*.html")} == saved

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,32 +11,20 @@ SITE = "http://site.test"
 
 @pytest.mark.parametrize(
     "path",
-    [
-        "/wp-admin/post.php?post=7&action=trash&_wpnonce=9f86d08188",
-        "/x?nonce=1",
-        "/course/mod.php?sesskey=Ab3&hide=4",
-        "/index.php?title=Wren&action=rollback&from=Ada",
-        "/doku.php?id=a&do=subscribe",
-        "/c.php?action=deletecomment&c=3",
-        "/index.php?option=com_users&task=user.logout",
-        "/?add-to-cart=12",
-        "/cart/add/blue-mug",
-        "/cart/clear",
-        "/basket/remove?sku=a",
-        "/index.php?route=checkout/cart/add&product_id=4",
-        "/list?delete=7",
-        "/cart?remove_item=abc",
-        "/posts/12/delete",
-        "/delete/12",
-        "/delete.php?id=3",
-        "/delete_user.php?id=3",
-        "/story/9/upvote",
-        "/poll?vote=up",
-        "/unsubscribe?uid=ada",
-        "/p/3/add-to-cart?x=1",
-        "/items/3f2504e0-4f89-11d3-9a0c-0305e82c3301/remove",
-        "/seite?aktion=loeschen",
-    ],
+    re.split(
+        r"\s+",
+        """/wp-admin/post.php?post=7&action=trash&_wpnonce=9f86d08188 /x?nonce=1
+    /course/mod.php?sesskey=Ab3&hide=4 /index.php?title=Wren&action=rollback&from=Ada
+    /doku.php?id=a&do=subscribe /c.php?action=deletecomment&c=3
+    /index.php?option=com_users&task=user.logout /?add-to-cart=12 /cart/add/blue-mug /cart/clear
+    /basket/remove?sku=a /index.php?route=checkout/cart/add&product_id=4 /list?delete=7
+    /cart?remove_item=abc /posts/12/delete /delete/12 /delete.php?id=3 /delete_user.php?id=3
+    /story/9/upvote /poll?vote=up /unsubscribe?uid=ada /p/3/add-to-cart?x=1
+    /items/3f2504e0-4f89-11d3-9a0c-0305e82c3301/remove /seite?aktion=loeschen /cart?add=5
+    /deleteItem/5 /index.php?q=node/5/delete /index.php?/users/delete/5 /page.php?page=delete&id=5
+    /photo.jpg?action=delete /unsubscribe?email=a@b.test /AddToBasket/5
+    /attachments/5/delete/photo.png""",
+    ),
 )
 def test_clear_signs_count_for_everyone(path):
     assert acts(SITE + path, logged_in=False)
@@ -43,24 +33,16 @@ def test_clear_signs_count_for_everyone(path):
 
 @pytest.mark.parametrize(
     "path",
-    [
-        "/api/users/delete",
-        "/wiki/Delete",
-        "/logout",
-        "/account/sign-out",
-        "/user_logout.php",
-        "/index.php?title=Special:UserLogout",
-        "/deleteAccount",
-        "/users/ada/follow",
-        "/orders/7/cancel",
-        "/jobs/7/retry",
-        "/topics/7/archive",
-        "/inbox/mark-all-read",
-        "/abmelden",
-        "/flag/7?token=a81Hk2mZ0q",
-        "/viewforum.php?f=2&hash=9f86d081",
-        "/docs/15/sql-delete",
-    ],
+    re.split(
+        r"\s+",
+        """/api/users/delete /wiki/Delete /logout /account/sign-out /user_logout.php
+    /index.php?title=Special:UserLogout /deleteAccount /users/ada/follow /orders/7/cancel
+    /jobs/7/retry /topics/7/archive /inbox/mark-all-read /abmelden /flag/7?token=a81Hk2mZ0q
+    /viewforum.php?f=2&hash=9f86d081 /docs/15/sql-delete /Account/LogOff /index.php?page=logout
+    /cancelOrder.php?id=5 /clear-cache /mark-all-as-read /page.php?hide=5 /posts/5/unpin
+    /files/delete/report.pdf /x?id=3&0123456789abcdef0123456789abcdef=1 /docs/3/delete /tag/trash/2
+    /hotels/del-mar?hotel_id=5 /congress/118/vote/45""",
+    ),
 )
 def test_weak_signs_count_behind_a_login_only(path):
     assert not acts(SITE + path, logged_in=False)
@@ -69,31 +51,15 @@ def test_weak_signs_count_behind_a_login_only(path):
 
 @pytest.mark.parametrize(
     "path",
-    [
-        "/",
-        "/blog/how-to-sign-off-an-email",
-        "/blog/why-we-delete-old-logs",
-        "/search?q=delete",
-        "/index.php?title=Delete",
-        "/index.php?title=Wren&action=history",
-        "/docs/install",
-        "/archive/12",
-        "/book/7",
-        "/watch?v=123",
-        "/?mode=archive",
-        "/cart",
-        "/shop?remove_filter=size",
-        "/icons/delete.png",
-        "/js/logout.js",
-        "/img/a.png?token=a81Hk2mZ0q",
-        "/list?pageToken=a81Hk2mZ0q",
-        "/log/?follow=0",
-        "/market/7",
-        "/markdown/7",
-        "/a?token=REDACTED1_",
-        "/blog/add-to-cart-button-design",
-        "/2024/05/vote-counts",
-    ],
+    re.split(
+        r"\s+",
+        """/ /blog/how-to-sign-off-an-email /blog/why-we-delete-old-logs /search?q=delete
+    /index.php?title=Delete /index.php?title=Wren&action=history /docs/install /archive/12 /book/7
+    /watch?v=123 /?mode=archive /cart /shop?remove_filter=size /icons/delete.png /js/logout.js
+    /img/a.png?token=a81Hk2mZ0q /list?pageToken=a81Hk2mZ0q /log/?follow=0 /market/7 /markdown/7
+    /a?token=REDACTED1_ /blog/add-to-cart-button-design /2024/05/vote-counts
+    /list.php?id_annonce=123 /compare/change-log /delivery/7 /units/7 /address/7""",
+    ),
 )
 def test_pages_are_pages(path):
     assert not acts(SITE + path, logged_in=False)

@@ -21,7 +21,8 @@ def test_only_the_secret_parts_of_a_url_are_masked(rest, shown):
 
 def test_a_secret_is_masked_however_it_is_escaped():
     secrets = secrets_in("http://site.test/?t=a81%2FHk2mZ0q")
-    assert masked("a81/Hk2mZ0q a81%2FHk2mZ0q a81%252FHk2mZ0q", secrets).split() == ["REDACTED1_"] * 3
+    for slash in ("/", "%2F", "%2f", "%252F", "\\/", "\\u002f", "&#47;", "&#x2F;"):
+        assert masked(f"a81{slash}Hk2mZ0q", secrets) == "REDACTED1_"
 
 
 @pytest.mark.parametrize(

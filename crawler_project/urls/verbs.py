@@ -1,0 +1,85 @@
+"""The words by which a link says that it acts."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class Verb(IntEnum):
+    """How surely a word names an action."""
+
+    NONE = 0
+    #: Also the name of a page, even beside a number: /archive/12, /book/7.
+    NOUN = 1
+    #: It needs something to act on: /orders/7/cancel, but not /docs/install.
+    WEAK = 2
+    #: It needs nothing behind a login, but is a harmless word elsewhere: /logout, /tag/trash.
+    PLAIN = 3
+    #: Beside a record it acts for anyone.
+    CLEAR = 4
+
+
+_WORDS = {
+    Verb.NOUN: "archive block book change build copy flag import install run set ship star start update"
+    " watch",
+    Verb.WEAK: "accept add apply assign ban buy cancel clear clone close complete confirm decline"
+    " disable done drop duplicate empty enable end favorite favourite finish flush follow hide"
+    " invite join kick kill leave like lock make mark merge move mute pay pin promote publish"
+    " rate rebuild refund regenerate rename reopen reorder resend reset resolve restart"
+    " restore retry save send shutdown spam stop submit subscribe suspend switch sync turn"
+    " undo upgrade vote",
+    Verb.PLAIN: "activate del discard disconnect dismiss endsession exit impersonate logoff logout reject"
+    " revoke rm signoff signout slo toggle trash truncate unlink wipe abmelden ausloggen"
+    " cerrar deconnexion déconnexion sair salir uitloggen wyloguj",
+    Verb.CLEAR: "approve deactivate delete destroy disapprove downvote erase purge remove revert rollback"
+    " unsubscribe upvote borrar elimina eliminar entfernen excluir loeschen löschen supprimer"
+    " usun verwijderen",
+}
+_VERBS = {word: verb for verb, words in _WORDS.items() for word in words.split()}
+#: Weak verbs that act on the user or the last page, so that they need no record: /users/ada/follow.
+REFLEXIVE = _set("ban cancel clear disable enable follow leave like publish reset restart subscribe vote")
+#: What a weak verb acts on in a name such as /clear-cache.
+OBJECTS = _set(
+    "account admin all cache comment item key off on order password post read session"
+    " subscription unread user"
+)
+_CARTS = _set("basket cart panier carrito warenkorb wishlist")
+_CART_VERBS = _set("add addto change clear delete empty remove update")
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
+_TWO_WORD_VERB = re.compile(r"(?<![a-z])((?i:log|sign))[-_ +.]?((?i:out|off))(?![a-z])")
+_RUN_TOGETHER = re.compile(
+    r"(delete|remove|trash|approve|unapprove|spam|mark|addto|logout|edit|del(?=id$))"
+    r"(?!et|ing|ion|or|down|up|mer|[drs]$)([a-z]{2,})"
+)
+#: A name with more words is a title, as in /blog/how-to-sign-off-an-email.
+_MOST_WORDS = 3
+
+
+@lru_cache(maxsize=10_000)
+def words_of(name: str) -> tuple[str, ...]:
+    """The lower-case words of `deleteUser`, `delete-user`, `deleteuser` or "Delete user"."""
+    found: list[str] = []
+    for word in _WORD.findall(_TWO_WORD_VERB.sub(lambda verb: f" {(verb[1] + verb[2]).lower()} ", name)):
+        joined = _RUN_TOGETHER.fullmatch(word.lower())
+        found += joined.groups() if joined else [word.lower()]
+    return tuple(word for word in found if word != "as")
+
+
+def verb_of(word: str) -> Verb:
+    if word not in _VERBS and word.startswith("un") and word[2:] in _VERBS:
+        return max(_VERBS[word[2:]], Verb.PLAIN)  # No page is called "unpin".
+    return _VERBS.get(word, Verb.NONE)
+
+
+def verb_in(words: tuple[str, ...]) -> Verb:
+    """The surest verb at either end of a short name."""
+    return max(verb_of(words[0]), verb_of(words[-1])) if 0 < len(words) <= _MOST_WORDS else Verb.NONE
+
+
+def is_cart_command(words: tuple[str, ...]) -> bool:
+    return not _CARTS.isdisjoint(words) and not _CART_VERBS.isdisjoint(words)

@@ -8,14 +8,16 @@ _MEDIA_TAGS = (b"img", b"source", b"video", b"audio", b"iframe")
 _STANDARD = rb"alt|class|crossorigin|id|integrity|longdesc|name|on\w+|poster|src|srcdoc|srcset|style|title"
 _OWN_ATTRIBUTE = re.compile(rb"(?!(?:%s)$)[\w-]+" % _STANDARD)
 _IMAGE = re.compile(IMAGE_URL, re.IGNORECASE | re.VERBOSE)
-_PATH = re.compile(rb"\s*[^\s/]*/\S*\s*")
+_PATH = re.compile(rb"\s*(?:https?:|\.{0,2}/)\S+\s*")
+#: More follows a file's name: it is a list or a caption, which one URL must not replace.
+_SEVERAL = re.compile(rb"\.(?:jpe?g|png|gif|svg|webp|avif)[\s,;|]++[^)]", re.IGNORECASE)
 #: What a script moves to `src` or `srcset`, whatever stands there.
 _SOURCE_NAME = re.compile(rb"(?:data-)?(?:src|original|.*lazy.*?)(?:-?set)?")
 _IMAGE_NAME = re.compile(rb"src|bg|background|image|img|lazy|poster|thumb")
 _PLACEHOLDER = re.compile(
-    rb"\A\s*(?:\Z|#|data:|about:)|(?:1x1|blank|dummy|empty|gr[ae]y|lazy|load|pixel|placeholder|spacer|transparent)"
-    rb"[^/]*\Z|\.(?:gif|svg)\Z",
-    re.IGNORECASE,
+    rb"""\A\s*(?:\Z|\#|data:|about:) | \.(?:gif|svg)\Z
+    | (?:1x1|blank|dummy|empty|gr[ae]y|lazy|loader|loading|pixel|placeholder|spacer|transparent)[^/]*\Z""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -34,14 +36,13 @@ def lazy_attributes(tag: Tag) -> list[bytes]:
 
 
 def _holds_url(name: bytes, value: bytes, is_media: bool) -> bool:
-    if b"{" in value:  # A template, or JSON
+    if b"{" in value or (_SEVERAL.search(value) and not is_srcset(name)):  # A brace marks a template or JSON.
         return False
     if _IMAGE.match(value):
         return is_media or b"/" in value or bool(_IMAGE_NAME.search(name))
-    if name in (b"data-src", b"data-srcset") or b"srcset" in name:
-        return is_media
+    has_image_name = _SOURCE_NAME.fullmatch(name) or _IMAGE_NAME.search(name)
     return is_media and bool(
-        _PATH.fullmatch(value) and (_SOURCE_NAME.fullmatch(name) or _IMAGE_NAME.search(name))
+        name == b"data-src" or b"srcset" in name or (has_image_name and _PATH.fullmatch(value))
     )
 
 

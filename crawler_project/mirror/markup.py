@@ -20,7 +20,8 @@ _PATTERN = rb"""
             | (?!(?:%(raw)s|%(linking)s)[\s/>])
               (?: [^>=]++ | (?<!style|equiv)(?<!background)(?<!\s)=\s*+%(unless)s%(value)s )*+ > )
         [^<]*+ )*+
-    (?: <a %(plain)s \s++href="(?P<href>[^"\#&\s]*+)(?:\#[^"]*+)?" %(plain)s >
+    (?: <(?:a|link[ ]rel="(?:next|prev|up|alternate|canonical)")
+        %(plain)s \s++href="(?P<href>[^"\#&\s]*+)(?:\#[^"]*+)?" %(plain)s [ ]?/?>
       | <(?P<name>[a-z][^\s/>]*+) (?P<attributes>(?:[^>=]++|=\s*+%(value)s)*+) > )"""
 _ATTRIBUTE = re.compile(rb"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 _RAW_END = {name: re.compile(rb"</%s[\s/>]|\Z" % name, re.IGNORECASE) for name in _RAW.split(b"|")}

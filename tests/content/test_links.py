@@ -59,6 +59,7 @@ def test_any_header_gives_only_web_urls(value):
         "<body><noscript><a href=b>Next</a></noscript>",
         "<body><noscript>Without JavaScript, go <a href=b>here</a></noscript>",
         "<head><noscript><meta http-equiv=refresh content='0;b'></noscript></head>",
+        "<body><x-a><template shadowrootmode=open><a href=b>Next</a></template></x-a>",
         "<main><template id=B:0></template></main><div hidden id=S:0><a href=b>Next</a></div>",
     ],
 )

@@ -124,6 +124,7 @@ def test_a_form_needs_the_server_unless_a_script_may_answer_it(form, needs_serve
         '<a href="https://B.test">',
         '<script src="https://b.test/x.js" integrity="sha" crossorigin></script>',
         '<!-- <a href="/s"> -->',
+        '<img data-image-type="image/png" data-images="/s.png,/s2.png">',
         '<img alt="/s.png" data-permalink="/s/" data-src="/s{width}.png" :src="s.png"><li data-name="s.png">',
         "<script>write('<a href=\"/s\">')</script>",
         '<textarea><img src="/s"></textarea>',
@@ -168,7 +169,9 @@ def test_a_script_s_imports_change_but_not_its_packages():
         (b"<link rel='shortcut icon' href=x>", Role.REQUISITE),
         (b"<link rel=modulepreload href=x>", Role.REQUISITE),
         (b"<link rel=canonical href=x>", Role.LINK),
-        (b"<link rel=search href=x>", Role.RELATED),
+        (b'<link rel="search" href="x" />', Role.RELATED),
+        (b'<link rel="alternate stylesheet" href="x">', Role.REQUISITE),
+        (b'<link rel="next" href="x" />', Role.LINK),
         (b"<iframe src=x></iframe>", Role.FRAME),
     ],
 )

@@ -16,6 +16,8 @@ from typing import IO, Any
 import orjson
 
 Row = dict[str, Any]
+#: What joins a list. A list of patterns means any of them.
+_SEPARATORS = {"seeds": " "} | dict.fromkeys(["actions", "allow", "deny", "missing", "only"], "|")
 _POLL_SECONDS = 0.05
 #: A crawl that has not stopped so long after it was told to is killed. It can still be resumed.
 _STOP_SECONDS = 5
@@ -29,13 +31,16 @@ class CrawlError(Exception):
         self.status = status
 
 
-def crawl(spider: str, *, settings: Mapping[str, Any] | None = None, **arguments: Any) -> Iterator[Row]:
+def crawl(
+    spider: str | os.PathLike[str], *, settings: Mapping[str, Any] | None = None, **arguments: Any
+) -> Iterator[Row]:
     """The rows of a crawl, as it goes. `spider` is a name or a .py file, and `arguments` are those of -a.
 
     `field`, `header` and `form` are dicts. Leaving the loop stops the crawl, and the same call resumes it.
     """
     from crawler_project.store.store import Store
 
+    spider = os.fspath(spider)
     command = "runspider" if spider.endswith(".py") else "crawl"
     with _child([command, spider], arguments, settings, subprocess.DEVNULL) as child:
         while not (folder := child.told("job")) and child.is_running():
@@ -127,12 +132,14 @@ def _flat(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             flags = "".join(letter for letter in "imsx" if value.flags & re.RegexFlag[letter.upper()])
             yield name, f"(?{flags})" * bool(flags) + value.pattern
         elif isinstance(value, Iterable) and not isinstance(value, str):
-            yield name, (" " if name == "seeds" else ",").join(map(str, value))
+            yield name, _SEPARATORS.get(name, ",").join(map(str, value))
         elif value is not None:
             yield name, str(int(value) if isinstance(value, bool) else value)
 
 
 def _setting(value: Any) -> str:
+    if value is None:
+        return ""
     if isinstance(value, Mapping):
         return orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
     return ",".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)

@@ -20,7 +20,12 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 def test_rows_arrive_inside_a_running_loop_and_can_be_made_again(serve):
     async def prices():
-        arguments = {"seed": serve(SITE).url, "only": "/item/", "field": {"price": ".price"}, "delay": 0}
+        arguments = {
+            "seed": serve(SITE).url,
+            "only": ["/item/", "/none/"],
+            "field": {"price": ".price"},
+            "delay": 0,
+        }
         return [row["price"] for row in crawl("linkspider", settings={"RETRY_TIMES": 0}, **arguments)]
 
     assert asyncio.run(prices()) == [str(n) for n in range(60)]

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.urls.resolve import resolve_all, resolve_with_routes, route_of
-from crawler_project.urls.verbs import Verb, verb_of, words_of
+from crawler_project.urls.verbs import is_order
 
 #: The value of a meta refresh or a Refresh header; the group is its URL, quoted or not.
 REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
@@ -30,6 +30,7 @@ _OTHER_METHOD += ", [hx-post], [hx-put], [hx-patch], [hx-delete]"
 _CONFIRMATION = (
     "[data-confirm], [data-turbo-confirm], [data-ajax-confirm], [hx-confirm], [onclick*=confirm i]"
 )
+_ACTING_CLASS = re.compile(r"trash|delete|remove|(?:log|sign)-?out")
 _LONGEST_LABEL = 40
 
 
@@ -140,7 +141,6 @@ def _has_acting_label(link: LexborNode) -> bool:
     label = link.text().strip() or link.attrs.sget("aria-label") or link.attrs.sget("title")
     if not label and (image := link.css_first("img")):
         label = image.attrs.sget("alt")
-    words = words_of(label) if len(label) <= _LONGEST_LABEL else ()
-    if words[:2] == ("move", "to"):
-        words = words[2:]
-    return 0 < len(words) <= 2 and verb_of(words[0]) >= Verb.PLAIN and not words[-1].startswith("filter")
+    if not label:  # An icon
+        return _ACTING_CLASS.search(" ".join(node.attrs.sget("class") for node in link.css("*"))) is not None
+    return "confirm" in link.attrs.sget("class").split() or (len(label) <= _LONGEST_LABEL and is_order(label))

@@ -11,7 +11,8 @@ from scrapy.http import HtmlResponse, Response
 
 from crawler_project.content.changes import difference
 from crawler_project.content.document import TooLarge
-from crawler_project.content.documents import Unreadable, document_type
+from crawler_project.content.documents import document_type
+from crawler_project.content.documents.formats import Unreadable
 from crawler_project.content.documents.pages import as_page
 from crawler_project.content.extraction import extract
 from crawler_project.content.snapshot import Snapshot

@@ -136,7 +136,7 @@ class Walls(JobPart):
             del watch.unconfirmed[0]
 
     def _can_repeat(self, visit: Visit) -> bool:
-        return not (visit.held or visit.replay) and (visit.request is None or visit.request.method == "GET")
+        return not visit.replay and (visit.request is None or visit.request.method == "GET")
 
     def _confirm_before(self, page: _Answer, site: Site, watch: _Watch) -> None:
         """A page that differs confirms the answers that came before it was asked for."""

@@ -23,6 +23,7 @@ from crawler_project.politeness.gist import Gist
 from crawler_project.politeness.redirects import redirect_target
 from crawler_project.store.states import Kind, State
 from crawler_project.urls.parts import origin_of, site_of
+from crawler_project.urls.secrets import is_secret_name
 
 #: A signal, with `origin`. A receiver returns snapshots of pages that were good in an earlier run.
 earlier_pages = object()
@@ -68,12 +69,14 @@ class Witnesses:
 
     async def _is_walled(self, before: Gist, visit: Visit, suspect: Gist) -> bool | None:
         own = {meta.SEED_URL: self._job.seed_url(visit.seed), "dont_redirect": True, "dont_cache": True}
-        if visit.request and "cookiejar" in visit.request.meta:
-            own["cookiejar"] = visit.request.meta["cookiejar"]
+        like = visit.request or Request(visit.url)
+        own |= {"verbatim_url": True, "allow_offsite": True, "cookiejar": like.meta.get("cookiejar")}
+        # A spider's own request may carry its login.
+        headers = {
+            name: values for name, values in like.headers.items() if is_secret_name(name.decode("latin-1"))
+        }
         try:
-            request = Request(
-                before.url, NO_CALLBACK, meta=own | {"verbatim_url": True, "allow_offsite": True}
-            )
+            request = Request(before.url, NO_CALLBACK, headers=headers if visit.held else None, meta=own)
             response = await self._crawler.engine.download_async(request)
             is_page = response.status < 300 and isinstance(response, HtmlResponse)
             page = extraction_of(response, Plan()) if is_page else None
@@ -92,6 +95,8 @@ class Witnesses:
         store = self._job.store
         for page in filter(None, (site.good_page, visit.seed)):
             key = store.urls.key(page)
+            if "://" not in key:
+                continue  # It was a form, and is not to be sent again.
             if snapshot := store.snapshots.get(key):
                 yield _gist(snapshot)
             elif (known := store.urls.known(key)) and (known.kind, known.state) == (Kind.PAGE, State.DONE):

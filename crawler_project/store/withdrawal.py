@@ -29,7 +29,7 @@ def withdraw_walled(store: Database, url_ids: Collection[int], linked: Collectio
     led_to = store.execute(
         f"SELECT id FROM urls WHERE (id IN {_GIVEN} OR state = 'queued') AND ("
         f" hops AND id IN (SELECT target FROM urls WHERE id IN {_GIVEN} AND target != id)"
-        f" OR referrer IN {_GIVEN} AND NOT hops"
+        f" OR referrer AND NOT hops AND id IN (SELECT target FROM edges WHERE page IN {_GIVEN})"
         f" AND id NOT IN (SELECT target FROM edges WHERE page NOT IN {_GIVEN}))",
         ids,
     ).fetchall()

@@ -56,6 +56,7 @@ _RUN_TOGETHER = re.compile(
     r"(delete|remove|trash|approve|unapprove|spam|mark|addto|logout|edit|del(?=id$))"
     r"(?!et|ing|ion|or|down|up|mer|[drs]$)([a-z]{2,})"
 )
+_FILLERS = re.compile(r"^move to |\b(?:this|my|me|from|selected) ", re.IGNORECASE)
 #: A name with more words is a title, as in /blog/how-to-sign-off-an-email.
 _MOST_WORDS = 3
 
@@ -83,3 +84,12 @@ def verb_in(words: tuple[str, ...]) -> Verb:
 
 def is_cart_command(words: tuple[str, ...]) -> bool:
     return not _CARTS.isdisjoint(words) and not _CART_VERBS.isdisjoint(words)
+
+
+def is_order(label: str) -> bool:
+    """Does a link with this label tell the site to do something? "Delete this post" does."""
+    words = words_of(_FILLERS.sub("", label))
+    if not 0 < len(words) <= 2 or words[-1].startswith("filter"):
+        return False
+    verb = verb_of(words[0])
+    return verb >= Verb.PLAIN or (verb is Verb.WEAK and words[-1] in OBJECTS)

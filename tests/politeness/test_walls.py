@@ -148,3 +148,24 @@ def test_a_maintenance_notice_does_not_replace_a_mirrors_pages(scrapy, serve, af
     site.routes = {"/": SITE["/"]}  # Pages that now fail keep their files, so nothing hides a saved notice.
     scrapy.crawl("mirror", seed=site.url, keep_pages=0, out=None, max_pages=10)
     assert {path: path.read_bytes() for path in scrapy.folder.glob("mirror/*/*.html")} == saved
+
+
+def test_a_plain_spider_whose_requests_wait_in_memory_is_protected_too(scrapy, serve):
+    site = walled_site(serve, "403")
+    source = f"""import scrapy
+class Own(scrapy.Spider):
+    name, start_urls = "own", ["{site.url}/"]
+    def parse(self, response):
+        yield {{"url": response.url}}
+        yield from response.follow_all(css="a", headers={{"Authorization": "x"}})
+"""
+    assert scrapy.crawl(scrapy.write("own.py", source)).status == 1
+    site.is_open = True
+    assert scrapy.crawl("own.py").paths == sorted(SITE)
+
+
+def test_pages_that_have_been_closed_since_the_last_run_are_no_wall(scrapy, serve):
+    site = serve(PAGES.copy())
+    scrapy.crawl("idspider", template=site.url + "/p{id}", start=0, out=None)
+    site.routes |= {f"/p{n}": Reply(status=403) for n in range(8)}
+    assert scrapy.crawl("idspider", template=site.url + "/p{id}", start=0, out=None).status == 0

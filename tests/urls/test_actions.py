@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.urls.actions import Area, acts, areas
+from crawler_project.urls.verbs import is_order
 
 SITE = "http://site.test"
 
@@ -86,6 +87,18 @@ def test_pages_are_pages(path):
 )
 def test_areas(path, expected):
     assert areas(SITE + path) == expected
+
+
+@pytest.mark.parametrize(
+    "label", ["Delete this post", "Log me out", "Mark as read", "Move to Trash", "Cancel order"]
+)
+def test_labels_that_give_orders(label):
+    assert is_order(label)
+
+
+@pytest.mark.parametrize("label", ["Cancel", "Remove filters", "Delete a branch safely", "Start page", ""])
+def test_labels_that_do_not(label):
+    assert not is_order(label)
 
 
 @given(st.text())

@@ -23,7 +23,7 @@ from crawler_project.job.reading import remember_extraction, snapshot_of
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.store.faults import Fault, FaultCode
-from crawler_project.store.states import Change, Kind, Reason
+from crawler_project.store.states import Change, Kind, Reason, State
 from crawler_project.urls.parts import is_local
 
 
@@ -78,11 +78,14 @@ class PageReader:
         saves_files = self._job.spider.link_rules.media is Kind.ASSET
         return self._job.plan.documents or (visit.referrer is None and not saves_files)
 
-    async def _compare(self, visit: Visit, fetched: Snapshot, page: Snapshot) -> tuple[Change, str]:
+    async def _compare(self, visit: Visit, fetched: Snapshot, page: Snapshot) -> tuple[str, str]:
+        """The change and its detail. The change is empty if there is no earlier version to compare with."""
         baseline = self._job.baseline
         before = baseline.snapshots.get(visit.key) if baseline else None
         if before is None:
-            return Change.NEW, ""
+            known = baseline.urls.known(visit.key) if baseline else None
+            was_not_kept = not self._job.ledger.keeps_pages or (known and known.state == State.DONE)
+            return "" if was_not_kept else Change.NEW, ""
         if before.packed == fetched.packed:
             return Change.SAME, ""
         if document_type(before.body):

@@ -120,3 +120,9 @@ def test_a_job_is_its_owners_alone_and_holds_no_cookie(scrapy, site):
     for path in [scrapy.job, *scrapy.job.iterdir()]:
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077
     assert b"c00kie" not in (scrapy.job / "job.sqlite").read_bytes()
+
+
+def test_a_page_that_the_run_before_did_not_keep_is_not_new(scrapy, site):
+    crawl(scrapy, site, max_pages=2, keep_pages=0)
+    crawl(scrapy, site)
+    assert "0 new, 0 changed, 0 gone, 4 same" in crawl(scrapy, site).stderr

@@ -15,6 +15,7 @@ from crawler_project.suggest.examples import NotOnPage, Suggestion, suggest
 from crawler_project.suggest.listings import listings
 from crawler_project.suggest.paths import paths
 from crawler_project.suggest.places import Finder, comparable
+from crawler_project.urls.resolve import without_credentials
 from crawler_project.urls.secrets import is_plain_header
 
 PREVIEW_ROWS = 5
@@ -113,13 +114,9 @@ def _without_secrets(arguments: Mapping[str, str]) -> dict[str, str]:
     for name, value in arguments.items():
         group, _, member = name.partition(".")
         is_secret = group in ("auth", "form") or (group == "header" and not is_plain_header(member))
-        if (is_secret or (group in ("seed", "proxy") and _has_password(value))) and not value.startswith(
-            "env:"
-        ):
+        if (
+            is_secret or (group in ("seed", "proxy") and value != without_credentials(value))
+        ) and not value.startswith("env:"):
             value = "env:" + re.sub(r"\W", "_", name.upper())
         shown[name] = value
     return shown
-
-
-def _has_password(url: str) -> bool:
-    return re.match(r"(?:\w+://)?[^/@]+:[^/]*@", url) is not None

@@ -56,7 +56,11 @@ def read_links(tree: LexborHTMLParser, html: str, base: str, snapshot: Snapshot,
     if "onfirm" in html or "-method=" in html or " hx-" in html:
         submitted = tree.css(f"a:is({_OTHER_METHOD})")
         acting += tree.css(f"a:is({_CONFIRMATION})")
-    nofollow = tree.css(":is(a, area)[rel~=nofollow i]")
+    # One walk through the tree finds all that is not a plain anchor.
+    others = tree.css(
+        "a[rel~=nofollow i], area[rel~=nofollow i], frame, iframe, link, meta[http-equiv=refresh i]"
+    )
+    nofollow = [node for node in others if node.tag in ("a", "area")]
     taken: set[int] = set()
 
     def take(nodes: list[LexborNode]) -> list[str]:
@@ -72,7 +76,7 @@ def read_links(tree: LexborHTMLParser, html: str, base: str, snapshot: Snapshot,
         resolve(base, filter(leaves_page, take(nodes)), encoding) for nodes in (submitted, acting)
     )
     nofollow_urls = resolve(base, take(nofollow), encoding)
-    plain_urls = resolve(base, take(anchors) + _other_hrefs(tree), encoding)
+    plain_urls = resolve(base, take(anchors) + _other_hrefs(others), encoding)
     if in_headers := list(_header_hrefs(snapshot.headers)):
         plain_urls = list(dict.fromkeys(plain_urls + resolve(snapshot.url, in_headers)))  # No <base> applies.
     if unsafe := set(acting_urls):
@@ -102,15 +106,15 @@ def hrefs(nodes: Iterable[LexborNode]) -> list[str]:
     return [href for node in nodes if (href := node.attrs.get("href")) is not None]
 
 
-def _other_hrefs(tree: LexborHTMLParser) -> list[str]:
+def _other_hrefs(nodes: list[LexborNode]) -> list[str]:
     found = []
-    for node in tree.css("frame, iframe, link, meta[http-equiv=refresh i]"):
+    for node in nodes:
         tag, attributes = node.tag, node.attributes
         if tag == "meta":
             found.append(refresh_target(attributes.get("content") or ""))
-        elif tag != "link":
+        elif tag in ("frame", "iframe"):
             found.append(attributes.get("src"))
-        elif _is_navigation(attributes):
+        elif tag == "link" and _is_navigation(attributes):
             found.append(attributes.get("href"))
     return [href for href in found if href]
 

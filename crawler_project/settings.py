@@ -84,6 +84,7 @@ DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True  # A body that was cut off is r
 # Ours are in the base lists, which a spider's custom_settings add to. switches.py has those that replace one.
 DOWNLOADER_MIDDLEWARES_BASE = base_components("DOWNLOADER_MIDDLEWARES") | {
     "crawler_project.politeness.actions.ActionGuard": 60,
+    "crawler_project.politeness.refusals.RefusalRecorder": 140,
     "crawler_project.fetch.reader.PageReader": 150,
     "crawler_project.fetch.headers.HeadersMiddleware": 500,
     "crawler_project.fetch.revalidation.Revalidation": 560,  # Once a response is decompressed and rendered

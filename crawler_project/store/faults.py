@@ -24,6 +24,8 @@ class FaultCode(StrEnum):
     PAGE_PART = "page part"
     SITEMAP = "sitemap"
     DOCUMENT = "document"
+    #: A bot challenge or a proxy answered in the site's place.
+    REFUSED = "refused"
     #: The spider's own code raised.
     CODE = "code"
     OTHER = "other"

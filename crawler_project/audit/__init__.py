@@ -1,1 +1,1 @@
-"""What a job says about a site: broken links, the link graph and the report."""
+"""What a job says about a site: the link graph, the checks, the tables and the report."""

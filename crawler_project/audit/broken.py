@@ -6,9 +6,26 @@ from dataclasses import dataclass
 
 from crawler_project.audit.graph import LinkGraph
 from crawler_project.store.faults import FaultCode
+from crawler_project.store.graph import Url
+from crawler_project.store.states import State
+from crawler_project.urls.parts import path_of
 
 #: These say nothing against the link: its host lives, or the fault was on our side.
-_EXCUSES = (FaultCode.ROBOTS, FaultCode.RENDER, FaultCode.PAGE_PART, FaultCode.CODE, FaultCode.DOCUMENT)
+_EXCUSED_FAULTS = (
+    FaultCode.ROBOTS,
+    FaultCode.RENDER,
+    FaultCode.PAGE_PART,
+    FaultCode.CODE,
+    FaultCode.DOCUMENT,
+    FaultCode.PROXY,
+    FaultCode.REFUSED,
+)
+#: A wish for a login or for patience. LinkedIn answers robots with 999.
+_EXCUSED_STATUSES = (401, 407, 429, 999)
+#: Cloudflare puts this in the place of a mailto: link, and its script turns it back.
+_MASKED_MAIL = "/cdn-cgi/l/email-protection"
+#: If so many outside sites were asked and none answered, the network is at fault and not the links.
+_SITES_TO_DOUBT_THE_NETWORK = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,17 +36,36 @@ class Failure:
     error: str
     #: False if the failure says nothing against the link.
     is_broken: bool
+    is_loop: bool = False
+
+    @property
+    def cause(self) -> str:
+        return self.error or f"HTTP {self.status}"
 
 
 def failures(graph: LinkGraph) -> list[Failure]:
+    failed = [url for url in graph.urls.in_state(State.FAILED) if not is_masked_mail(url.url)]
+    unreached = _unreached_sites(graph, failed)
     found = []
-    for url_id, url, status, fault, error, detail in graph.store.execute(
-        "SELECT id, url, status, fault, error, detail FROM urls WHERE state = 'failed'"
-    ):
-        excused = status == 429 or fault in _EXCUSES
-        found.append(Failure(url_id, url, status, (error if excused else detail) or "", not excused))
+    for url in failed:
+        is_broken = not (url.status in _EXCUSED_STATUSES or url.fault in _EXCUSED_FAULTS)
+        error = (url.detail if is_broken else url.error) or ""
+        if is_broken and url.site in unreached:
+            is_broken, error = False, f"{error}, and no other outside site answered either"
+        found.append(Failure(url.id, url.url, url.status, error, is_broken, url.fault == FaultCode.REDIRECTS))
     loops = sorted(graph.redirects.keys() & graph.ends.values())
-    return found + [Failure(end, graph.url(end), None, "redirect loop", True) for end in loops]
+    return found + [Failure(end, graph.url(end), None, "redirect loop", True, True) for end in loops]
+
+
+def is_masked_mail(url: str) -> bool:
+    return path_of(url) == _MASKED_MAIL
+
+
+def _unreached_sites(graph: LinkGraph, failed: list[Url]) -> set[str]:
+    outside = {url.site for url in failed} - graph.sites.keys()
+    if len(outside) < _SITES_TO_DOUBT_THE_NETWORK or graph.urls.sites_that_answered() - graph.sites.keys():
+        return set()
+    return outside
 
 
 class Holders:
@@ -40,7 +76,7 @@ class Holders:
         self._pairs = {url_id: array("q") for url_id in url_ids}
         ends = {link: end for link, end in graph.ends.items() if end in self._pairs}
         ends |= {url_id: url_id for url_id in url_ids}
-        for page, links in graph.links() if ends else ():
+        for page, links in graph.urls.links() if ends else ():
             for end, link in {ends[link]: link for link in ends.keys() & links}.items():
                 self._pairs[end].extend((page, link))
 

@@ -1,14 +1,18 @@
 """What became of one URL, and the path from the seed to it."""
 
+import itertools
 from collections.abc import Iterator
 
 from crawler_project.arguments.seeds import seed_url
 from crawler_project.audit.broken import Holders, failures
+from crawler_project.audit.crawl import Crawl
 from crawler_project.audit.graph import LinkGraph
+from crawler_project.audit.tables import PAGE_COLUMNS
+from crawler_project.audit.wording import outcome
+from crawler_project.console.summary import count, skip_counts
 from crawler_project.refusal import WrongArguments
-from crawler_project.store.reasons import EXPLANATIONS
-from crawler_project.store.states import Kind, State
-from crawler_project.store.store import Store
+from crawler_project.store.page_facts import FoundLink
+from crawler_project.store.states import State
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import is_local, site_of
 from crawler_project.urls.resolve import resolve, without_credentials
@@ -16,14 +20,14 @@ from crawler_project.urls.resolve import resolve, without_credentials
 _HOLDERS_SHOWN = 5
 
 
-def explain(graph: LinkGraph, typed: str) -> Iterator[str]:
+def explain(graph: LinkGraph, typed: str, *, in_full: bool = False) -> Iterator[str]:
     url = _as_url(graph, typed.strip())
-    url_id = next(filter(None, (_find(graph.store, spelling) for spelling in _spellings(url))), None)
+    url_id = next(filter(None, (_find(graph, spelling) for spelling in _spellings(url))), None)
     if url_id is None:
         yield url
-        yield from (f"  {line}" for line in _never_seen(graph.store, url))
+        yield from (f"  {line}" for line in _never_seen(graph, url))
         return
-    if "://" in typed and not _find(graph.store, url):
+    if "://" in typed and not _find(graph, url):
         yield f"The job has not seen {url}, but it has seen this:"
     chain = graph.chain(url_id)
     for hop in chain:
@@ -34,11 +38,37 @@ def explain(graph: LinkGraph, typed: str) -> Iterator[str]:
     yield from ("", "Path from the seed:")
     yield from _path(graph, url_id)
     holders = Holders(graph, [url_id])
-    if number := holders.count(url_id):
-        yield from ("", f"Linked from {number:,} {'page' if number == 1 else 'pages'}:")
+    if in_full:
+        yield from _in_full(graph, url_id, holders)
+    elif number := holders.count(url_id):
+        yield from ("", f"Linked from {count(number, 'page')}:")
         yield from (f"  {graph.url(page)}" for page, _ in list(holders.of(url_id))[:_HOLDERS_SHOWN])
         if number > _HOLDERS_SHOWN:
-            yield f"  and {number - _HOLDERS_SHOWN:,} more"
+            yield f"  and {number - _HOLDERS_SHOWN:,} more: add --all for every link, with its text"
+
+
+def _in_full(graph: LinkGraph, url_id: int, holders: Holders) -> Iterator[str]:
+    crawl, end = Crawl(graph.store), graph.end(url_id)
+    crawl.read({}, only={end, *(page for page, _ in holders.of(url_id))})
+    if page := crawl.page(end):
+        # These two would take every page to be read.
+        facts = {name: read for name, read in PAGE_COLUMNS.items() if name not in ("depth", "in_sitemap")}
+        yield from ("", "Facts:")
+        for name, read in facts.items():
+            if (value := read(crawl, page)) not in ("", None):
+                yield f"  {name:<13}{value}"
+    yield from ("", "Links in:")
+    for link in crawl.links_ending_at([url_id]):
+        if link.page != end:
+            yield f"  {link.referrer}{_about(link)}"
+    yield from ("", "Links out:")
+    for link in crawl.tables.links_from(end):
+        status = link.target and graph.urls.get(link.target).status
+        yield f"  {status or '-':>3}  {link.address}{_about(link)}"
+
+
+def _about(link: FoundLink) -> str:
+    return f"  “{link.text}”" * bool(link.text) + f"  [{link.rel}]" * bool(link.rel)
 
 
 def _as_url(graph: LinkGraph, typed: str) -> str:
@@ -60,53 +90,38 @@ def _spellings(url: str) -> Iterator[str]:
             yield from (f"{scheme}://{place}{mark}{query}" for scheme in ("https", "http"))
 
 
-def _find(store: Store, url: str) -> int | None:
+def _find(graph: LinkGraph, url: str) -> int | None:
     # A spider's own requests may be kept under other keys.
-    found: int | None = store.value("SELECT id FROM urls WHERE key = ?", (page_key(url),))
-    return found or store.value("SELECT id FROM urls WHERE url = ?", (url,))
+    return graph.urls.id_of_key(page_key(url)) or graph.urls.id_of_url(url)
 
 
-def _never_seen(store: Store, url: str) -> Iterator[str]:
+def _never_seen(graph: LinkGraph, url: str) -> Iterator[str]:
     yield "Never seen: it is not a seed, and no page or sitemap that was read links to it."
     site = site_of(url)
-    if not store.value("SELECT 1 FROM urls WHERE site = ? AND state = 'done'", (site,)):
+    if site not in graph.sites:
         yield f"No page of {site or 'the local disk'} was fetched."
-    elif unread := store.execute(
-        "SELECT count(*), coalesce(reason, iif(state = 'failed', state, 'waiting')) FROM urls"
-        " WHERE site = ? AND kind = 'page' AND state NOT IN ('done', 'redirected')"
-        " AND reason IS NOT 'not HTML' AND reason IS NOT 'missing ID' GROUP BY 2 ORDER BY 1 DESC",
-        (site,),
-    ).fetchall():
-        listed = ", ".join(f"{number:,} {reason}" for number, reason in unread)
-        yield f"A page of its site that was not read may link to it: {listed}."
+    elif unread := graph.urls.unread_by_cause(site):
+        yield f"A page of its site that was not read may link to it: {skip_counts(unread)}."
     yield "To fetch it, give it as a seed. If JavaScript makes the link, try -a render=chromium."
 
 
 def _outcome(graph: LinkGraph, url_id: int) -> Iterator[str]:
-    kind, state, reason, status, error, title, noindex, depth = graph.store.execute(
-        "SELECT kind, state, reason, status, error, title, noindex, depth FROM urls WHERE id = ?", (url_id,)
-    ).fetchone()
-    if state == State.DONE:
-        yield f"{'Checked' if kind == Kind.CHECK else 'Fetched'}: HTTP {status}, at depth {depth}."
-        yield f"Title: {title}" if title else ""
-        yield "It is marked noindex." if noindex else ""
-    elif state == State.REDIRECTED:
-        yield f"Redirects (HTTP {status}) to {graph.url(graph.redirects[url_id])}"
-    elif state == State.SKIPPED:
-        yield " ".join([f"Skipped ({error or reason}).", *EXPLANATIONS.get(reason, ())]).rstrip()
-    elif state == State.FAILED:
-        failure = next(failure for failure in failures(graph) if failure.id == url_id)
-        cause = failure.error or f"HTTP {status}"
-        yield f"Broken: {cause}." if failure.is_broken else f"Failed, but not known to be broken: {cause}."
-    else:
-        yield "Waiting: the crawl has not fetched it yet."
+    url = graph.urls.get(url_id)
+    failed = failures(graph) if url.state == State.FAILED else ()
+    sentence = outcome(graph, url, next((failure for failure in failed if failure.id == url_id), None))
+    if url.state != State.DONE:
+        yield sentence
+        return
+    yield f"{sentence[:-1]}, at depth {url.depth}."
+    yield f"Title: {url.title}" if url.title else ""
+    yield "It is marked noindex." if url.noindex else ""
 
 
 def _path(graph: LinkGraph, url_id: int) -> Iterator[str]:
     referrers: dict[int, int | None] = {}
     step: int | None = url_id
     while step and step not in referrers:
-        referrers[step] = graph.store.value("SELECT referrer FROM urls WHERE id = ?", (step,))
+        referrers[step] = graph.urls.get(step).referrer
         step = referrers[step]
     for number, (step, referrer) in enumerate(reversed(referrers.items())):
         first, *redirects = _way(graph, referrer, step)
@@ -116,11 +131,8 @@ def _path(graph: LinkGraph, url_id: int) -> Iterator[str]:
 
 def _way(graph: LinkGraph, page: int | None, url_id: int) -> list[int]:
     """The shortest run of redirects from a link of `page`, or from the seed, to the URL."""
-    if page is None:
-        starts = graph.store.execute("SELECT coalesce(seed, id) FROM urls WHERE id = ?", (url_id,))
-    else:
-        starts = graph.store.execute("SELECT target FROM edges WHERE page = ?", (page,))
-    chains = [graph.chain(start) for (start,) in starts]
+    starts = itertools.chain(*graph.urls.links_of(page)) if page else [graph.urls.get(url_id).seed or url_id]
+    chains = map(graph.chain, starts)
     return min(
         (hops[: hops.index(url_id) + 1] for hops in chains if url_id in hops), key=len, default=[url_id]
     )

@@ -1,7 +1,7 @@
 """One connection to a job's SQLite file."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
@@ -69,6 +69,9 @@ class Database:
         except sqlite3.DatabaseError as error:
             self.error = self.error or error
             raise
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._connection.executemany(sql, rows)
 
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """The first column of the first result, or None."""

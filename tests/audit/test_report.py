@@ -8,8 +8,9 @@ from tests.server import Reply, page
 
 
 def sections(path):
-    cards = LexborHTMLParser(path.read_text()).css("section:has(h3)")
-    return {card.css_first("h3").text(): card.text() for card in cards}
+    """The text of each check on the overview, by its title."""
+    checks = LexborHTMLParser(path.read_text()).css("#overview .list details")
+    return {check.css_first("b").text(): check.text() for check in checks}
 
 
 def test_the_page_replaces_an_earlier_one_and_lists_what_to_fix(audit):
@@ -17,23 +18,31 @@ def test_the_page_replaces_an_earlier_one_and_lists_what_to_fix(audit):
     assert audit.run("report", "-o", path).status == 0
     found = sections(path)
     assert path.read_text().lstrip().startswith("<!doctype html>")
-    assert "/gone" in found["Broken links 4"]
-    assert "/old" in found["Links to pages that have moved 1"]
-    assert "/deep" not in "".join(found.values())
-    assert "Home" in found["Titles that pages share 1"]
-    assert "/busy" in found["Could not be checked 2"]
-    assert "404 Not Found" in found["URLs by status"]
+    assert next(iter(found)) == "Broken links"
+    assert "/gone" in found["Broken links"]
+    assert "/old" in found["Links to pages that have moved"]
+    assert "Home" in found["Titles that pages share"]
+    assert "/busy" in found["Links that could not be checked"]
+    assert "404 Not Found" in path.read_text()
 
 
 def test_titles_stay_text_and_the_page_loads_nothing(audit):
     audit.run("report", "-O", "safe.html")
     tree = LexborHTMLParser((audit.folder / "safe.html").read_text())
-    assert "<script>alert(1)</script>" in tree.body.text()
-    assert not tree.css("script, link, [src]")
+    assert "<script>alert(1)</script>" in tree.css_first("main").text()
+    assert len(tree.css("script:not([type='text/plain'])")) == 1
+    assert not tree.css("link, [src]")
+
+
+def test_commands_in_the_page_name_the_program_and_the_job(audit):
+    audit.run("report", "-O", "commands.html")
+    command = f"crawler report {audit.job.relative_to(audit.folder)} --table issues"
+    assert command in (audit.folder / "commands.html").read_text()
 
 
 def test_a_table_is_added_to_with_o_and_replaced_with_capital_o(audit):
-    for option, rows in (("-o", 2), ("-o", 4), ("-O", 2)):
+    audit.write("redirects.csv", "url,status,target\nhttp://a.test/,301,http://b.test/\n")
+    for option, rows in (("-o", 3), ("-O", 2)):
         audit.run("report", audit.job, "--table", "redirects", option, "redirects.csv")
         assert len(read_rows(audit.folder / "redirects.csv")) == rows
 
@@ -49,7 +58,16 @@ def test_a_closed_pipe_ends_a_table_quietly(audit):
 
 
 @pytest.mark.parametrize(
-    "words", [("--table", "brokn"), ("-o", "rows.csv"), ("--why", "not a URL"), ("--tabel=broken",)]
+    "words",
+    [
+        ("--table", "brokn"),
+        ("-o", "rows.csv"),
+        ("--why", "not a URL"),
+        ("--tabel=broken",),
+        ("--all",),
+        ("--fail-on", "notice"),
+        ("--accept", "none.csv"),
+    ],
 )
 def test_wrong_arguments_get_one_line(audit, words):
     result = audit.run("report", *words)
@@ -75,4 +93,8 @@ def test_a_job_is_read_while_it_runs_and_after_it_is_killed(scrapy, serve):
     assert f"{site.url}/gone" in running.stdout
     assert "unfinished" in running.stderr
     assert scrapy.run("report", "-o", "report.html").status == 0
+    assert (
+        scrapy.run("report", "--fail-on", "error", "--accept", scrapy.write("all.csv", "check\n*")).status
+        == 1
+    )
     assert "unfinished, with 1 URL waiting" in (scrapy.folder / "report.html").read_text()

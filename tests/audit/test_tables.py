@@ -66,3 +66,17 @@ def test_sites_that_link_to_a_url_are_counted(scrapy, serve):
     scrapy.crawl("linkspider", seeds=" ".join(fan.url for fan in fans))
     scrapy.site = popular.url
     assert table(scrapy, "inlinks")[0][:3] == ("/", 4, 2)
+
+
+def test_pages_have_their_facts_and_their_clicks_from_the_seed(audit):
+    columns = tables.TABLES["pages"][0]
+    rows = {row[0]: dict(zip(columns, row, strict=True)) for row in table(audit, "pages")}
+    assert rows.keys() == {"/", "/a", "/new", "/deep?b=2&a=1"}
+    assert rows["/new"].items() >= {"title": "Home", "status": 200, "depth": 1, "inlinks": 2}.items()
+    assert (rows["/deep?b=2&a=1"]["noindex"], rows["/deep?b=2&a=1"]["words"]) == (True, 2)
+
+
+def test_links_have_their_text_rel_and_status(audit):
+    rows = table(audit, "links")
+    assert ("/a", "/gone", "link", "", 404) in rows
+    assert ("/", "/ad", "", "nofollow", None) in rows

@@ -45,3 +45,11 @@ def test_the_path_from_the_seed_shows_its_redirects(audit):
 
 def test_an_unknown_url_on_another_site_says_that_the_site_was_not_crawled(audit):
     assert "No page of example.org was fetched." in why(audit, "example.org/x")
+
+
+def test_all_gives_the_facts_and_every_link_with_its_text(audit):
+    lines = audit.run("report", "--why", "/new", "--all").stdout.replace(audit.site, "")
+    assert "  title        Home\n" in lines
+    assert "Links in:\n" in lines
+    assert "  /a  “link”\n" in lines
+    assert "Links out:\n  200  /  “link”\n  301  /old  “link”\n" in lines

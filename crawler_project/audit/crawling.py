@@ -1,0 +1,99 @@
+"""An audit's part in its crawl: what is asked for last, and what is left alone."""
+
+import re
+from dataclasses import replace
+
+from scrapy.crawler import Crawler
+
+from crawler_project.audit import job_facts
+from crawler_project.audit.folder import Folder
+from crawler_project.job.frontier import Discovery
+from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
+from crawler_project.store.faults import Fault
+from crawler_project.store.graph import GraphQueries
+from crawler_project.store.limits import is_backstop
+from crawler_project.store.states import Kind, Reason, State
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import site_of
+
+#: A host sends this one for every missing page, so nothing links to it.
+_ERROR_PAGE = re.compile(r"/[45]\d\d(?:\.html?|/)?$")
+
+
+class AuditPart(JobPart):
+    def __init__(
+        self, crawler: Crawler, folder: Folder | None, deny: re.Pattern[str] | None, *, checks_outside: bool
+    ) -> None:
+        self._settings, self._job = crawler.settings, Job.of(crawler)
+        self._urls = GraphQueries(self._job.store)
+        self._folder, self._deny = folder, deny
+        self.own_sites = set(self._urls.sites())
+        self._has_listed_folder = False
+        #: How many visits had been settled when the skipped links were last gone through.
+        self._settled = -1
+        self._job.add(self)
+        if not checks_outside:
+            self._job.frontier.judges.append(self._leave_outside_alone)
+
+    def begin(self) -> None:
+        job = self._job
+        if job.baseline and (findings := job.baseline.get(job_facts.FINDINGS)):
+            job.store.set(job_facts.EARLIER_FINDINGS, findings)
+        if self._folder:
+            job.store.set(job_facts.FOLDER, self._folder.root.name)
+            robots = self._folder.read(self._folder.root / "robots.txt") or b""
+            job.store.set(job_facts.FOLDER_ROBOTS, robots.decode(errors="replace"))
+
+    def is_own(self, url: str) -> bool:
+        return self._folder.holds(url) if self._folder else site_of(url) in self.own_sites
+
+    def _leave_outside_alone(self, url: str, found: Discovery) -> Kind | Fault:
+        """The scope sees to pages. This is for files, and for where they redirect to."""
+        return (
+            Fault(Reason.SCOPE)
+            if found.kind in (Kind.CHECK, Kind.ASSET) and not self.is_own(url)
+            else found.kind
+        )
+
+    def has_more(self) -> bool:
+        """These come last, because until then a link may turn up that has the URL fetched as a page."""
+        if self._settled == self._job.ledger.settled:
+            return False
+        queued = self._queue_unlinked_files()
+        if not queued:
+            self._settled = self._job.ledger.settled
+            queued = self._check_skipped(Reason.NOFOLLOW)
+            # A crawl that meets the backstop is unfinished, and is meant to go on from there.
+            if not is_backstop(self._settings) and (deep := self._check_skipped(Reason.DEPTH)):
+                self._job.store.set(job_facts.WAS_CUT_BY_DEPTH, True)
+                queued += deep
+        self._job.wake_engine()
+        return queued > 0
+
+    def _check_skipped(self, reason: Reason) -> int:
+        return sum(
+            self._job.frontier.add(url.url, Discovery(Kind.CHECK, url.depth, url.seed, url.referrer))[1]
+            for url in list(self._urls.skipped_for(reason))
+        )
+
+    def _queue_unlinked_files(self) -> int:
+        if self._folder is None or self._has_listed_folder:
+            return 0
+        self._has_listed_folder, queued = True, 0
+        for urls in self._folder.pages():
+            known = filter(None, (self._job.store.urls.known(page_key(url)) for url in urls))
+            # A page that links only lead to by nofollow is the user's own file all the same.
+            is_new = all(url.reason == Reason.NOFOLLOW for url in known)
+            is_denied = _ERROR_PAGE.search(urls[0]) or (self._deny and self._deny.search(urls[0]))
+            if is_new and not is_denied:
+                queued += self._job.frontier.add(urls[0], Discovery(seed=1))[1]
+        return queued
+
+    def count_clean_urls(self) -> int:
+        """How many of a folder's missing URLs would work if the host added .html."""
+        if self._folder is None:
+            return 0
+        lenient = replace(self._folder, clean_urls=True)
+        missing = (url.url for url in self._urls.in_state(State.FAILED) if url.status == 404)
+        return sum(lenient.holds(url) and lenient.answer(url)[0] == 200 for url in missing)

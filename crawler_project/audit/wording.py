@@ -1,0 +1,71 @@
+"""How the report, the summary and `--why` put things."""
+
+import shlex
+from pathlib import Path
+from urllib.parse import unquote
+
+from crawler_project.audit import job_facts
+from crawler_project.audit.broken import Failure, is_masked_mail
+from crawler_project.audit.graph import LinkGraph
+from crawler_project.console.summary import count
+from crawler_project.program import PROGRAM
+from crawler_project.store.findings import Tally
+from crawler_project.store.graph import Url
+from crawler_project.store.reasons import EXPLANATIONS
+from crawler_project.store.states import Kind, State
+from crawler_project.store.store import Store
+from crawler_project.urls.parts import origin_of
+
+
+def report_command(store: Store) -> str:
+    """The start of a command about this job. Its path is relative if it lies below the working folder."""
+    folder, here = store.folder.absolute(), Path.cwd()
+    path = folder.relative_to(here) if folder.is_relative_to(here) else folder
+    return f"{PROGRAM} report {shlex.quote(str(path))}"
+
+
+def subject(graph: LinkGraph) -> str:
+    if folder := graph.store.get(job_facts.FOLDER):
+        return str(folder)
+    return (
+        next(iter(graph.sites)) or "saved pages" if len(graph.sites) == 1 else count(len(graph.sites), "site")
+    )
+
+
+def common_origin(graph: LinkGraph) -> str:
+    """Empty unless the job is about one site."""
+    return origin_of(next(iter(graph.sites.values()))) if len(graph.sites) == 1 else ""
+
+
+def short(text: str, origin: str) -> str:
+    """For reading: the URLs of `origin` are just their paths, and escapes are spelt out."""
+    text = text.replace(origin + "/", "/") if origin else text
+    return decoded if (decoded := unquote(text)).isprintable() and "\ufffd" not in decoded else text
+
+
+def moment(iso: str) -> str:
+    return f"{iso[:16].replace('T', ' ')} UTC"
+
+
+def extent(tally: Tally) -> str:
+    if tally.is_of_links:
+        return f"{count(tally.causes, 'URL')} on {count(tally.pages, 'page')}"
+    return count(tally.pages, "page")
+
+
+def outcome(graph: LinkGraph, url: Url, failure: Failure | None) -> str:
+    """What became of a URL, in a sentence or two."""
+    if url.state == State.DONE:
+        sentence = f"{'Checked' if url.kind == Kind.CHECK else 'Fetched'}: HTTP {url.status}"
+        return sentence + (", but it says “not found”." if url.soft_404 else ".")
+    if url.state == State.REDIRECTED:
+        return f"Redirects (HTTP {url.status}) to {graph.url(url.target)}"
+    if url.state == State.SKIPPED:
+        return " ".join(
+            [f"Skipped ({url.error or url.reason}).", *EXPLANATIONS.get(url.reason or "", ())]
+        ).rstrip()
+    if failure:
+        return f"{'Broken' if failure.is_broken else 'Failed, but not known to be broken'}: {failure.cause}."
+    if is_masked_mail(url.url):
+        return "It stands for a mail address, which a script of Cloudflare's puts back."
+    return "Waiting: the crawl has not fetched it yet."

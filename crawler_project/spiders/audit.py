@@ -1,0 +1,163 @@
+"""The crawl of `scrapy audit`: it also asks for all that a plain crawl leaves unchecked."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import AfterValidator, Field, model_validator
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+from w3lib.url import file_uri_to_path
+
+from crawler_project.arguments import values
+from crawler_project.arguments.declared import FollowArguments
+from crawler_project.arguments.seed_list import SeedList
+from crawler_project.audit.crawling import AuditPart
+from crawler_project.audit.folder import Folder
+from crawler_project.audit.links import Role, other_links
+from crawler_project.audit.page import AuditedPage
+from crawler_project.content.extraction import Plan
+from crawler_project.job.frontier import Discovery
+from crawler_project.job.reading import snapshot_of
+from crawler_project.job.visit import Visit
+from crawler_project.mirror.css import unescape, url_spans
+from crawler_project.politeness.requests import NOFOLLOW
+from crawler_project.refusal import WrongArguments
+from crawler_project.spiders.linkspider import LinkSpider
+from crawler_project.store.states import Kind
+from crawler_project.urls.parts import is_local, path_of, site_of
+from crawler_project.urls.resolve import resolve_all
+
+#: Files need no pace, and with several under way the second core can read them.
+_FILES_AT_ONCE = 16
+
+
+class AuditArguments(FollowArguments):
+    check_links: bool = Field(True, description="Check outside links and files too. 0 asks no other site")
+    sitemaps: bool = Field(True, description="Also start from what the site's sitemaps list")
+    base_url: Annotated[str | None, AfterValidator(values.url)] = Field(
+        None, description="Where a folder is published. Without it, its home page's canonical tells"
+    )
+    clean_urls: bool = Field(False, description="In a folder, /about is about.html, as on GitHub Pages")
+
+    @property
+    def root(self) -> Path | None:
+        return Path(file_uri_to_path(self.seed)) if self.seed and is_local(self.seed) else None
+
+    @model_validator(mode="after")
+    def _check_folder(self) -> Self:
+        if self.root and (self.seeds or not self.root.is_dir()):
+            raise ValueError("seed: give a URL, or one folder that holds a whole site")
+        if not self.root and (self.base_url or self.clean_urls):
+            raise ValueError("base_url and clean_urls are for a folder")
+        if not self.keep_pages:
+            raise ValueError("keep_pages: an audit reads the pages that its job keeps")
+        return self
+
+    def plan(self) -> Plan:
+        return Plan()
+
+
+class AuditSpider(LinkSpider):
+    """Crawls a site or a folder for `audit`, and checks every link and file. It gives no rows."""
+
+    name = "audit"
+    Arguments: ClassVar[Any] = AuditArguments
+    example = "-a seed=https://example.com/ -a check_links=0"
+
+    def __init__(self, name: str | None = None, **given: Any) -> None:
+        super().__init__(name, **given)
+        arguments = self.arguments
+        self.plan, self.link_rules = Plan(), self.follow(Kind.CHECK, check_links=arguments.check_links)
+        self.folder = None
+        if arguments.root:
+            self.folder = Folder.at(
+                arguments.root,
+                arguments.base_url,
+                clean_urls=arguments.clean_urls,
+                report=given.get("_report"),
+            )
+            if not (starts := self.folder.starts()):
+                raise WrongArguments(f"{arguments.root} holds no HTML file.")
+            self.seeds = SeedList(starts)
+            if path_of(self.folder.base) != "/":
+                self.link_rules = replace(self.link_rules, scope="folder")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if folder := spider.folder:
+            settings = crawler.settings
+            settings.set("AUDIT_FOLDER", folder)
+            settings.set("JOB_COMMAND", f"{spider.name} {folder.root}", "spider")
+            settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.audit.folder.FolderServer"] = 1000
+            if path_of(folder.base) == "/":  # Otherwise the rest of the site is asked over the network.
+                settings["DOWNLOAD_SLOTS"][site_of(folder.base)] = {"concurrency": _FILES_AT_ONCE}
+        return spider
+
+    @cached_property
+    def _part(self) -> AuditPart:
+        return AuditPart(
+            self.crawler, self.folder, self.arguments.deny, checks_outside=self.arguments.check_links
+        )
+
+    async def queue_seeds(self) -> None:
+        self._part.begin()
+        await super().queue_seeds()
+
+    def request_for(self, visit: Visit) -> Request:
+        request = super().request_for(visit)
+        if self.folder and self.folder.holds(visit.url):
+            request.meta["dont_obey_robotstxt"] = True  # It speaks to crawlers of the published site.
+        return request
+
+    def on_response(self, response: Response) -> Any:
+        visit = self.visit_of(response)
+        if visit.kind is not Kind.ASSET:
+            return super().on_response(response)
+        if response.status < 300 and not isinstance(response, HtmlResponse):
+            self._link_files(visit, _style_urls(visit.url, response.body))
+        return ()
+
+    def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
+        self._part.own_sites.add(visit.site)
+        self.queue_links(response, visit)
+        page = AuditedPage(snapshot_of(response))
+        links = other_links(page)
+        styles = [node.text() for node in page.tree.css("style")]
+        styles += [node.attrs.sget("style") for node in page.tree.css("[style*='url(' i]")]
+        files = [link.url for link in links if link.role is Role.FILE]
+        sheets = {link.url for link in links if "stylesheet" in link.rel}
+        self._link_files(visit, files + _style_urls(page.base, "\n".join(styles).encode()), sheets)
+        # These are no links that a visitor could click, so they are not recorded as such.
+        named = [link.url for link in links if link.role is Role.RELATED]
+        named += [*page.canonicals, *(url for _, url in page.translations)]
+        obeys = "nofollow" in page.directives and self.settings.getbool("NOFOLLOW_OBEY")
+        found = Discovery(Kind.PAGE, visit.depth + 1, visit.seed, visit.id, skip=NOFOLLOW if obeys else None)
+        for url in resolve_all(page.base, named):
+            self.job.frontier.add(url, found)
+        return ()
+
+    def _link_files(self, visit: Visit, urls: list[str], sheets: Collection[str] = ()) -> None:
+        """The site's own stylesheets are read, for the files that they name."""
+        own = [
+            url for url in urls if self._part.is_own(url) and (url in sheets or path_of(url).endswith(".css"))
+        ]
+        self.job.frontier.link(visit, own, Kind.ASSET, clicks=0)
+        self.job.frontier.link(visit, [url for url in urls if url not in own], Kind.CHECK, clicks=0)
+
+    def failed(self, visit: Visit) -> Any:
+        return ()
+
+    def remarks(self) -> Iterator[str]:
+        if self.folder and (number := self._part.count_clean_urls()):
+            advice = "If your host adds that, so does -a clean_urls=1."
+            yield f"Of the missing URLs, {number:,} would work with .html added. {advice}"
+
+
+def _style_urls(base: str, css: bytes) -> list[str]:
+    written = (unescape(css[start:end].decode(errors="replace")) for start, end in url_spans(css))
+    return resolve_all(base, (href for href in written if href.partition("#")[0]))

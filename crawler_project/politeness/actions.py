@@ -1,9 +1,12 @@
 """No request is sent for a link that acts."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Self
+from urllib.parse import parse_qsl, unquote_plus, urlencode
 
+import orjson
 from scrapy import Request
 from scrapy.crawler import Crawler
 
@@ -19,7 +22,9 @@ from crawler_project.urls.secrets import is_secret_name
 
 ACTION = Fault(Reason.ACTION)
 _PASSWORD_FIELD = re.compile(rb"""(?:^|[&"])[\w\[\]%.-]*(?:pass|pwd?[="])""", re.IGNORECASE)
-_MUTATION = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*mutation\b')
+_MUTATION = re.compile(r'(?:"query"\s*:\s*"|\bquery=|[\0}])(?:\s|\\n)*+mutation\b(?:\s|\\n)*+\w*+\s*+[({@]')
+_MULTIPART_FIELD = re.compile(r'; name="([^"\r\n]*)"\r\n\r\n([^\r\n]*)')
+_CART = re.compile(r"/(?:carts?|basket)(?:/|$)", re.IGNORECASE)
 _seed_areas = lru_cache(maxsize=1000)(areas)
 
 
@@ -82,13 +87,30 @@ class ActionGuard:
             raise NotFetched(ACTION)
 
     def _script_acts(self, request: Request) -> bool:
-        """Scripts also read by POST, so a form's fields are judged like a query."""
-        url = request.url
-        if request.method in ("PUT", "PATCH", "DELETE") or _MUTATION.search(request.body):
+        """Scripts also read by POST, so the fields of its body are judged like a query."""
+        url, fields = request.url, _fields_of(request)
+        override = (request.headers.get(b"X-HTTP-Method-Override") or b"").decode("latin-1")
+        methods = {method.upper() for method in (request.method, override, dict(fields).get("_method", ""))}
+        # No manual is read by POST, so a verb in the path needs no further sign.
+        path = url.partition("?")[0]
+        is_command = request.method == "POST" and (acts(path, logged_in=True) or _CART.search(path))
+        is_mutation = _MUTATION.search(unquote_plus(f"{url}\0{request.body.decode('latin-1')}"))
+        if is_command or is_mutation or methods & {"PUT", "PATCH", "DELETE"}:
             return not self._is_allowed(url)
-        if b"urlencoded" in (request.headers.get(b"Content-Type") or b""):
-            url += "&?"["?" not in url] + request.body.decode("latin-1")
+        if fields:
+            url += "&?"["?" not in url] + urlencode(fields, errors="replace")
         return self.forbids(url, request.meta[meta.SEED_URL])
+
+
+def _fields_of(request: Request) -> list[tuple[str, str]]:
+    """The fields of a form in either encoding, or the plain values of a JSON object."""
+    content_type, body = request.headers.get(b"Content-Type") or b"", request.body.decode(errors="replace")
+    if b"multipart" in content_type:
+        return _MULTIPART_FIELD.findall(body)
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(data := orjson.loads(body), dict):
+            return [(name, str(value)) for name, value in data.items() if isinstance(value, str | int)]
+    return parse_qsl(body, keep_blank_values=True) if b"urlencoded" in content_type else []
 
 
 def _logs_in(request: Request) -> bool:

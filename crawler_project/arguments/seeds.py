@@ -7,6 +7,8 @@ from itertools import islice, pairwise
 
 from ada_url import URL
 
+from crawler_project.urls.resolve import route_of
+
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:/|https?:", re.I)
 # Without a scheme, only what is plainly a host counts: a word, a price or an e-mail address does not.
 _BARE_HOST = re.compile(
@@ -24,7 +26,7 @@ _Row = tuple[int, list[str]]  # A line number, and the cells that start on that 
 
 
 def seed_url(text: str) -> str:
-    """Return the seed as a normalised http(s) URL without its fragment, or raise ValueError."""
+    """Return the seed as a normalised http(s) URL with no fragment but a route, or raise ValueError."""
     text = text.strip()
     try:
         url = URL(text if _SCHEME.match(text) or not _BARE_HOST.match(text) else f"https://{text}")
@@ -36,7 +38,7 @@ def seed_url(text: str) -> str:
         raise ValueError(f"{_masked(text)} has no valid host name")
     if re.search(r"\shttps?://", text):
         raise ValueError(f"{_masked(text)} is more than one URL")
-    return url.href.partition("#")[0]
+    return url.href.partition("#")[0] + route_of(url.href)
 
 
 def read_seeds(text: str, lines_before: int = 0) -> list[str]:

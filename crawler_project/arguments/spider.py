@@ -27,7 +27,9 @@ class DeclaredSpider(SpiderContract, Spider):
         if not self._given.keys() & {"seed", "seeds"} and hasattr(self, "start_urls") and self.start_urls:
             self._given["seeds"] = self.start_urls  # A subclass may declare them the stock way.
         self.arguments: Any = self.Arguments.parse(self._given)
-        self.seeds = SeedList(map(without_credentials, self.arguments.all_seeds()))
+        seeds = map(without_credentials, self.arguments.all_seeds())
+        has_routes = self.arguments.render == "chromium"
+        self.seeds = SeedList(seed if has_routes else seed.partition("#")[0] for seed in seeds)
         self._seeds_digest = self.seeds.digest
         is_secret = str(self._given.get("seed")).startswith("env:") and not is_local(self.seeds.first)
         self._seed_secrets = secrets_in(self.seeds.first) if is_secret else {}

@@ -14,7 +14,7 @@ from crawler_project.job.visit import Visit
 from crawler_project.store.states import Kind
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import site_of
-from crawler_project.urls.resolve import resolve, without_credentials
+from crawler_project.urls.resolve import resolve, route_of, without_credentials
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class Intake:
 
     def redirect(self, visit: Visit, request: Request) -> None:
         """Settle `visit` as a redirect, and queue its target like a link that costs no click."""
-        url = address(request)
+        url = address(request) + (route_of(request.url) if "#" in visit.url else "")
         found = Discovery(
             visit.kind, visit.depth, visit.seed, visit.referrer, 1_000, visit.hops + 1, visit.data
         )

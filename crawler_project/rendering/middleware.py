@@ -121,5 +121,9 @@ class RenderMiddleware:
         """The core treats a script's navigation as any redirect: robots.txt, scope and pace apply."""
         response = Response(request.url, status=302, headers={"Location": location})
         if redirects := self._crawler.get_downloader_middleware(RedirectMiddleware):
-            return await ensure_awaitable(redirects.process_response(request, response))
+            result: Request | Response = await ensure_awaitable(redirects.process_response(request, response))
+            # Unlike an HTTP redirect, it does not take the route along.
+            return (
+                result.replace(url=location) if isinstance(result, Request) and "#" in result.url else result
+            )
         return response

@@ -27,11 +27,11 @@ def host_of(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    return "/" + "".join(url.partition("?")[0].split("/", 3)[3:])
+    return "/" + "".join(url.partition("#")[0].partition("?")[0].split("/", 3)[3:])
 
 
 def folder_of(url: str) -> str:
-    return url.partition("?")[0].rpartition("/")[0] + "/"
+    return url.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
 
 
 def robots_url(url: str) -> str:
@@ -56,5 +56,5 @@ def referer_header(referrer: str, url: str) -> str | None:
     """The Referer header under the policy strict-origin-when-cross-origin."""
     origin = origin_of(referrer) + "/"
     if url.startswith(origin):
-        return referrer
+        return referrer.partition("#")[0]
     return None if referrer.startswith("https:") and url.startswith("http:") else origin

@@ -31,12 +31,17 @@ def site_of(serve, routes):
 
 
 def test_shadow_roots_and_routes_are_read(scrapy, serve, chromium):
-    site = site_of(serve, {"/components": COMPONENTS, "/app": ROUTER})
-    result = scrapy.crawl("linkspider", seed=site.url, render=chromium)
+    site = site_of(serve, {"/components": COMPONENTS, "/app": ROUTER, "/old": redirect("/app")})
+    result = scrapy.crawl("linkspider", seeds=f"{site.url} {site.url}/old#/a/b", render=chromium)
     assert result.row("/components")["text"].split("\n") == ["By Ada", "nested", "declared"]
     assert "/nested" in site.paths
     views = {path: result.row(path)["text"].split("\n")[-1] for path in result.paths if "/app" in path}
-    assert views == {"/app": "view", "/app#/times": "view #/times", "/app#!fares?day=1": "view #!fares?day=1"}
+    assert views == {
+        "/app": "view",
+        "/app#/a/b": "view #/a/b",
+        "/app#/times": "view #/times",
+        "/app#!fares?day=1": "view #!fares?day=1",
+    }
     assert scrapy.skipped() == {site.url + "/app#/boats/7/delete": "action"}
     assert not any("#" in hit.path + hit.headers.get("Referer", "") for hit in site.log)
 

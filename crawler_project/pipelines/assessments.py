@@ -29,7 +29,7 @@ class CleanTask:
 
 
 class FillWeight:
-    """Fill `weight_percent` from `weighting`, unless the spider knew it from the whole table."""
+    """Fill `weight_percent` from `weighting`, unless the spider knew it from the whole scheme."""
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Assessment):

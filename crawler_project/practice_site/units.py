@@ -108,7 +108,8 @@ def listing(year: int, department: str, number: str) -> Reply:
         key for key, guide in GUIDES.items() if guide.year == year == YEAR and guide.department == department
     ]
     shown, links = paginate(keys, 2, _listing_path(year, department), number)
-    return _results(f"{department}, {year}", shown, links) if shown else not_found()
+    count = f'<p class="results-count-top">Showing {len(shown)} of {len(keys)} in total</p>'
+    return _results(f"{department}, {year}", shown, count + links) if shown else not_found()
 
 
 def search(year: int, query: str) -> Reply:

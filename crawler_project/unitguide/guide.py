@@ -2,33 +2,33 @@
 
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser
-
-from crawler_project.unitguide import macquarie
+from crawler_project.content.document import Document
+from crawler_project.unitguide import courseloop, macquarie
 from crawler_project.unitguide.assessments import find_tasks
+from crawler_project.unitguide.glance import may_hold_scheme
 from crawler_project.unitguide.tasks import Task
-from crawler_project.unitguide.unit import read_unit
-
-__all__ = ["Guide", "Task", "read_guide"]
+from crawler_project.unitguide.unit import Unit, read_unit
 
 
 @dataclass(frozen=True, slots=True)
 class Guide:
-    unit_code: str
-    unit_title: str
-    year: str
-    session: str
+    unit: Unit
     tasks: tuple[Task, ...]
-    day_first: bool  # Whether 06/11/2026 is known to be in November.
+    is_macquarie: bool = False  # It has the markup of Macquarie's unit guides.
 
 
-def read_guide(tree: LexborHTMLParser) -> Guide | None:
-    """Return None unless the page is a Macquarie guide or has an assessment table. Edits the tree."""
-    unit, tasks = macquarie.read_offering(tree), macquarie.read_tasks(tree)
-    day_first = bool(unit or tasks)
-    if not tasks and tree.css_first("table"):
-        tasks = find_tasks(tree)
+def may_be_guide(html: str, text: str) -> bool:
+    """Tell, without parsing the page, whether `read_guide` could find anything."""
+    return macquarie.may_be_guide(html) or courseloop.may_be_entry(html) or may_hold_scheme(html, text)
+
+
+def read_guide(page: Document) -> Guide | None:
+    """Return None unless the page has tasks, or its markup shows it to be a guide that lacks them."""
+    unit, tasks = macquarie.read_offering(page.tree), macquarie.read_tasks(page.tree)
+    is_macquarie = bool(unit or tasks)
+    if not is_macquarie and (entry := courseloop.read_entry(page.tree)):
+        unit, tasks = entry
+    tasks = tasks or find_tasks(page.take_tree())
     if not (unit or tasks):
         return None
-    unit = unit or read_unit(tree)
-    return Guide(unit.code, unit.title, unit.year, unit.session, tasks, day_first)
+    return Guide(unit or read_unit(page.take_tree()), tasks, is_macquarie)

@@ -7,20 +7,20 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from crawler_project.content.tables import BLANK, Cell, Row, Table
-from crawler_project.unitguide.vocabulary import Role, names_a_task, role_of
+from crawler_project.unitguide.vocabulary import ColumnRole, names_a_task, role_of
 from crawler_project.unitguide.weights import is_percentage, read_points
 
 _NAME_AND_WEIGHT = re.compile(r"(.{3,70}?) ?[(\[:–—-] ?([\d.,]+ ?%)[)\]]?:?")
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class TaskGrid:
     headers: tuple[str, ...]  # Empty texts where the table has no header.
     rows: tuple[Row, ...]
     title: str = ""  # Text across the table, above its header.
 
 
-def layouts(table: Table) -> Iterator[Layout]:
+def layouts(table: Table) -> Iterator[TaskGrid]:
     """Yield the readings of a table, likeliest first."""
     if not table.rows or len(table.rows[0]) < 2:
         return
@@ -38,11 +38,11 @@ def is_amount(text: str) -> bool:
     return is_percentage(text) or read_points(text) is not None
 
 
-def _split_header(rows: tuple[Row, ...]) -> Layout:
+def _split_header(rows: tuple[Row, ...]) -> TaskGrid:
     top = list(takewhile(lambda row: not any(map(_is_data, row)), rows[:5]))
     labels = [0 if _is_banner(row) else sum(bool(role_of(cell.text)) for cell in set(row)) for row in top]
     if not any(labels):
-        return Layout(("",) * len(rows[0]), rows, " ".join(r[0].text for r in top if _is_banner(r)))
+        return TaskGrid(("",) * len(rows[0]), rows, " ".join(r[0].text for r in top if _is_banner(r)))
     start = labels.index(max(labels))
     end = start + 1
     # A header cell that spans down ties the next row to the header.
@@ -52,7 +52,7 @@ def _split_header(rows: tuple[Row, ...]) -> Layout:
         next((cell.text for cell in reversed(column) if role_of(cell.text)), column[-1].text)
         for column in zip(*rows[start:end], strict=True)
     )
-    return Layout(headers, rows[end:], " ".join(row[0].text for row in rows[:start]))
+    return TaskGrid(headers, rows[end:], " ".join(row[0].text for row in rows[:start]))
 
 
 def _is_data(cell: Cell) -> bool:
@@ -64,7 +64,7 @@ def _is_banner(row: Row) -> bool:
     return all(cell is row[0] or cell is BLANK for cell in row)
 
 
-def _unfold(layout: Layout) -> Layout:
+def _unfold(layout: TaskGrid) -> TaskGrid:
     """Stack two lists that stand side by side, and split rows whose cells hold a line per task."""
     headers, rows = layout.headers, layout.rows
     half = len(headers) // 2
@@ -72,7 +72,7 @@ def _unfold(layout: Layout) -> Layout:
         shapes = {tuple(is_amount(cell.text) for cell in row) for row in rows[:1]}
         if any(headers) or shapes == {(False, True, False, True)}:
             headers, rows = headers[:half], (*(r[:half] for r in rows), *(r[half:] for r in rows))
-    return Layout(headers, tuple(line for row in rows for line in _split_lines(row)), layout.title)
+    return TaskGrid(headers, tuple(line for row in rows for line in _split_lines(row)), layout.title)
 
 
 def _split_lines(row: Row) -> list[Row]:
@@ -85,7 +85,7 @@ def _split_lines(row: Row) -> list[Row]:
     ]
 
 
-def _split_weights(layout: Layout) -> Layout | None:
+def _split_weights(layout: TaskGrid) -> TaskGrid | None:
     """Move the weight in "Essay (40%)" from the first column to one of its own."""
     matches = [_NAME_AND_WEIGHT.fullmatch(row[0].text) for row in layout.rows]
     if not all(matches[:-1]) or sum(map(bool, matches)) < 2:
@@ -95,44 +95,59 @@ def _split_weights(layout: Layout) -> Layout | None:
         for match, row in zip(matches, layout.rows, strict=True)
         if match
     )
-    return Layout((*layout.headers, ""), rows, layout.title)
+    return TaskGrid((*layout.headers, ""), rows, layout.title)
 
 
-def _label_first(table: Table) -> Layout | None:
+def _label_first(table: Table) -> TaskGrid | None:
     """Read "Name | Essay", "Weight | 20%", for one task or for several below one another."""
-    records: list[dict[Role, Cell]] = [{}]
-    headers = {Role.NAME: "Name"}
+    records: list[dict[ColumnRole, Cell]] = [{}]
+    headers = {ColumnRole.NAME: "Name"}
     for row in table.rows:
         cells = [cell for cell in dict.fromkeys(row) if cell is not BLANK]
         if len(cells) == 1 and len(cells[0].text) < 100:
-            if Role.WEIGHT in records[-1]:
+            if ColumnRole.WEIGHT in records[-1]:
                 records.append({})
-            records[-1][Role.TYPE] = cells[0]
+            records[-1][ColumnRole.TYPE] = cells[0]
         elif len(cells) % 2 or sum(is_percentage(cell.text) for cell in cells) > 1:
             return None
         for label, value in list(pairwise(cells))[::2]:
             if _is_data(label):
                 return None
             role = role_of(label.text)
-            role = {Role.VALUE: Role.WEIGHT, Role.DATE: Role.DUE}.get(role, role) if role else None
-            if role in (Role.NAME, None) and is_amount(value.text):
+            role = (
+                {ColumnRole.VALUE: ColumnRole.WEIGHT, ColumnRole.DATE: ColumnRole.DUE}.get(role, role)
+                if role
+                else None
+            )
+            if role in (ColumnRole.NAME, None) and is_amount(value.text):
                 if is_percentage(value.text) if role else names_a_task(label.text):
                     return None  # "Assignments | 20%" is a task, not a label.
                 continue
-            if role is Role.WEIGHT and not is_amount(value.text):
+            if role is ColumnRole.WEIGHT and not is_amount(value.text):
                 continue
-            if role in (Role.NAME, Role.WEIGHT) and role in records[-1] and Role.WEIGHT in records[-1]:
+            if (
+                role in (ColumnRole.NAME, ColumnRole.WEIGHT)
+                and role in records[-1]
+                and ColumnRole.WEIGHT in records[-1]
+            ):
                 records.append({})
-            if role in (Role.NAME, Role.WEIGHT, Role.DUE, Role.HURDLE, Role.GROUP, Role.TYPE):
+            if role in (
+                ColumnRole.NAME,
+                ColumnRole.WEIGHT,
+                ColumnRole.DUE,
+                ColumnRole.HURDLE,
+                ColumnRole.GROUP,
+                ColumnRole.TYPE,
+            ):
                 records[-1].setdefault(role, value)
                 headers.setdefault(role, label.text)
-    records = [record for record in records if Role.WEIGHT in record]
-    if not records or "total" in headers[Role.WEIGHT].lower():
+    records = [record for record in records if ColumnRole.WEIGHT in record]
+    if not records or "total" in headers[ColumnRole.WEIGHT].lower():
         return None
     for record in records:
         heading = Cell(table.heading) if len(records) == 1 and table.heading else BLANK
-        kind = record.pop(Role.TYPE, BLANK)
-        record.setdefault(Role.NAME, heading if kind is BLANK or Role.TYPE in headers else kind)
-    headers.pop(Role.TYPE, None)
+        kind = record.pop(ColumnRole.TYPE, BLANK)
+        record.setdefault(ColumnRole.NAME, heading if kind is BLANK or ColumnRole.TYPE in headers else kind)
+    headers.pop(ColumnRole.TYPE, None)
     rows = tuple(tuple(record.get(role, BLANK) for role in headers) for record in records)
-    return Layout(tuple(headers.values()), rows)
+    return TaskGrid(tuple(headers.values()), rows)

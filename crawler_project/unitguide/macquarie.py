@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from urllib.parse import quote, urlencode, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from crawler_project.content.tables import read_cell
 from crawler_project.unitguide.tasks import Task
 from crawler_project.unitguide.unit import Unit
-from crawler_project.unitguide.vocabulary import Role, role_of
+from crawler_project.unitguide.vocabulary import ColumnRole, role_of
 
+_HEADER_CLASS = "unit-guide-header-container"
 _CODE = re.compile(r"\b[A-Z]{2,5}\d{3,4}(?!\d)")
 _LISTING_YEAR = re.compile(r"/units/(?:show_year|search)/(\d{4})")
 _CLASSES = {
-    "title": Role.NAME,
-    "weighting": Role.WEIGHT,
-    "due": Role.DUE,
-    "hurdle": Role.HURDLE,
-    "groupwork-individual": Role.GROUP,
+    "title": ColumnRole.NAME,
+    "weighting": ColumnRole.WEIGHT,
+    "due": ColumnRole.DUE,
+    "hurdle": ColumnRole.HURDLE,
+    "groupwork-individual": ColumnRole.GROUP,
 }
 
 
@@ -32,6 +34,7 @@ class ListedGuide:
 class Listing:
     guides: tuple[ListedGuide, ...]
     more: tuple[str, ...]  # Further listings.
+    total: int | None = None  # How many guides it says that all its pages hold.
 
 
 def search_url(seed: str, code: str, year: int | str) -> str:
@@ -42,12 +45,30 @@ def archive_url(seed: str, code: str, year: int | str | None) -> str:
     return urljoin(seed, f"/units/archive_search?{urlencode({'query': code, 'year': year or ''})}")
 
 
+def page_number(url: str) -> int:
+    number = url_query_parameter(url, "page") or ""
+    return int(number) if re.fullmatch(r"[0-9]{1,6}", number) else 1
+
+
+def listing_page(url: str, number: int) -> str:
+    return add_or_replace_parameter(url, "page", str(number))
+
+
+def may_be_listing(html: str) -> bool:
+    signs = ("unit-guide-list-item", "table-search-results", "/units/show_year/")
+    return any(sign in html for sign in signs)
+
+
+def may_be_guide(html: str) -> bool:
+    return _HEADER_CLASS in html or "assessment-tasks-section" in html
+
+
 def read_listing(tree: LexborHTMLParser, year: int | str | None = None) -> Listing | None:
     """Read the index, a department's listing or a search result.
 
     Of the years that the index links, only `year` is followed; by default, the current one.
     """
-    if tree.css_first("header.unit-guide-header-container"):
+    if tree.css_first(f"header.{_HEADER_CLASS}"):
         return None
     if tree.css_first(".table-search-results, a.unit-guide-list-item"):
         guides = (
@@ -56,7 +77,7 @@ def read_listing(tree: LexborHTMLParser, year: int | str | None = None) -> Listi
             if (href := _href(link))
         )
         pages = map(_href, tree.css(".next_page a, a.next_page"))
-        return Listing(tuple(dict.fromkeys(guides)), tuple(dict.fromkeys(filter(None, pages))))
+        return Listing(tuple(dict.fromkeys(guides)), tuple(dict.fromkeys(filter(None, pages))), _total(tree))
     links = {
         href: match[1]
         for href in map(_href, tree.css("a[href*='/units/show_year/']"))
@@ -70,7 +91,7 @@ def read_listing(tree: LexborHTMLParser, year: int | str | None = None) -> Listi
 
 def read_offering(tree: LexborHTMLParser) -> Unit | None:
     """Return what a guide's header says, or None if the page has no such header."""
-    header = tree.css_first("header.unit-guide-header-container")
+    header = tree.css_first(f"header.{_HEADER_CLASS}")
     if header is None:
         return None
     title, offering = (read_cell(n).text if (n := header.css_first(tag)) else "" for tag in ("h1", "h3"))
@@ -88,8 +109,8 @@ def read_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     headers = {x: role_of(read_cell(node).text) for x, node in enumerate(_cells(section.css_first("tr")))}
     tasks = []
     for row in section.css("tr.assessment-task-row"):
-        by_header: dict[Role, str] = {}
-        by_class: dict[Role, str] = {}
+        by_header: dict[ColumnRole, str] = {}
+        by_class: dict[ColumnRole, str] = {}
         for x, node in enumerate(_cells(row)):
             classes = _CLASSES.keys() & (node.attributes.get("class") or "").split()
             if classes:
@@ -97,10 +118,16 @@ def read_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
             elif role := headers.get(x):
                 by_header.setdefault(role, read_cell(node).text)
         found = by_header | by_class
-        if found.get(Role.NAME):
+        if found.get(ColumnRole.NAME):
             name, weighting, due, hurdle, group = (found.get(role, "") for role in _CLASSES.values())
             tasks.append(Task(name, weighting, due, hurdle, group))
     return tuple(tasks)
+
+
+def _total(tree: LexborHTMLParser) -> int | None:
+    count = tree.css_first(".results-count-top")
+    match = re.search(r"\bof\s+(\d[\d,]{0,8})\s+in\s+total", count.text(separator=" ")) if count else None
+    return int(match[1].replace(",", "")) if match else None
 
 
 def _current_year(tree: LexborHTMLParser, linked: set[str]) -> str:

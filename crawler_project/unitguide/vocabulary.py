@@ -1,4 +1,4 @@
-"""The words by which assessment tables are told from others. Match them against `fold(text)`."""
+"""The words by which a scheme is told from other tables and lists. Match them against `fold(text)`."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", letters).replace("ı", "i")
 
 
-def _words(words: str, anywhere: str = "") -> re.Pattern[str]:
+def any_of(words: str, anywhere: str = "") -> re.Pattern[str]:
     """A word may take a plural; `*` stands for any ending and `_` for a space or hyphen.
 
     `anywhere` is for compounds, and scripts without spaces.
@@ -25,11 +25,12 @@ def _words(words: str, anywhere: str = "") -> re.Pattern[str]:
 
 
 # Names that hardly occur outside a course.
-COURSEWORK = _words(
+COURSEWORK = any_of(
     """exam examen* examination exame esame quiz* mid_term mid_sem* prelim home_work hw assignment course_work
     problem_set p_set essay participation attendance viva thesis dissertation capstone assessment
     final_(?:project|paper|test|report) term_(?:paper|project|test) class_test lab_report i?clicker
     ^final$ ^labs$ (?:research|response)_paper programming_project
+    (?:projet|projeto|proyecto|trabajo|trabalho|travail)_final
     devoir partiel intra travaux controle_continu parcial* tarea participacion asistencia prova participacao
     hausarbeit hausaufgabe* referat tentamen toets opdracht* odev* vize kolokwium egzamin*
     zkouska (?:giua|cuoi)_k[yi] chuyen_can inlamning* \\w*tenta eksamen tentti
@@ -38,18 +39,19 @@ COURSEWORK = _words(
     "考试 考試 作业 作業 期末 期中 测验 測驗 出席 試験 レポート 課題 시험 과제 고사 출석",
 )
 # Names that a task may have, and so may much else.
-TASK = _words(
+TASK = any_of(
     """test final project lab laborator* report presentation paper portfolio exercise tutorial workshop
     practical task reflect* journal discussion reading review proposal poster case_stud* milestone response
     critique debate memo blog oral recitation worksheet engagement writing deliverable activit* submission
     bibliography survey seminar projet travail rapport expose tp trabajo* practica* proyecto prueba informe
-    exposicion trabalho* projeto teste progetto relazione projekt* ubung* vortrag verslag
-    write_up professionalism preparation studio forum sprint check_point (?:mp|pa|ps)\\d\\d?
-    proje лабораторн*""",
+    reporte exposicion trabalho* projeto teste progetto relazione projekt* ubung* vortrag verslag
+    write_up professionalism preparation studio forum sprint check_point (?:mp|pa|ps|p|a)\\d\\d?
+    proje лабораторн* exercice exercicio ejercicio controle? taller* atividade* actividad* lectura
+    presentacion* apresentac* prasentation* laboratoire entrega* ensayo class_work""",
     "报告 報告 实验 平时 平時 テスト 発表 발표",
 )
 # Names from rubrics, workloads and penalties.
-NOT_TASK = _words(
+NOT_TASK = any_of(
     """correctness style clarity quality organi[sz]ation grammar spelling formatting originality creativity
     completeness accuracy content structure introduction conclusion abstract references citations delivery
     documentation functionality readability coherence argument mechanics methodology results
@@ -57,37 +59,67 @@ NOT_TASK = _words(
     absence question problem_\\d+ q\\d+ excellent good satisfactory poor"""
 )
 # Names that are levels of performance, or outcomes, even if they mention a task.
-LEVEL = _words(
+LEVEL = any_of(
     r"""late missed missing unexcused penalt* deduct* ^no(?=\s) ^some not_(?:done|submitted|attempted) partly
     never rarely always ^\d+\s?%.* ^c?lo\s?\d+"""
 )
 GRADE = re.compile(
     r"(?:grade )?(?:[a-f][-+−–]?|hd|di|cr|p|pass|fail|credit|(?:high )?distinction|merit)(?: ?[(:=/].*)?"
 )
-TOTAL = _words(
+TOTAL = any_of(
     "total* sub_total sum overall gesamt* summe totaal toplam jumlah suma soma razem итого всего",
     "合计 合計 总计 總計 总评 합계",
 )
-BONUS = _words("bonus extra_credit optional additional")
+BONUS = any_of("bonus extra_credit optional additional")
 
-ABOUT_ASSESSMENT = _words(
+ABOUT_ASSESSMENT = any_of(
     """assess* grading grade graded evaluat* evaluacion* avaliac* valutazione marking course_work
-    course_requirement bewertung* benotung beoordeling toetsing degerlendirme penilaian calificacion*
-    đanh_gia""",
+    course_requirement marks_(?:distribution|breakdown) notation bewertung* benotung beoordeling toetsing
+    degerlendirme penilaian calificacion* đanh_gia""",
     "prufung leistungsnachweis 考核 成绩 成績 评分 評量 評価 평가 оцен",
 )
-ABOUT_UNIT = _words(
+ABOUT_UNIT = any_of(
     r"syllab* outline course unit_guide handbook cours curso lehrveranstaltung ^grading(?=\s[-–—|·])"
 )
-ABOUT_RUBRIC = _words("rubric* criteri* critere kriteri* marking_guide bareme")
-ABOUT_RESIT = _words("re_assessment re_sit referral repeat")
-ABOUT_OTHER = _words("workload penalt* late statistics gradebook example (?:your|my)_(?:grade|mark|result)")
+SYLLABUS = any_of(
+    """syllab* (?:course|unit|subject|module)_(?:outline|guide|descriptor|specification) plan_de_cours
+    silabo guia_docente plano_de_ensino studiehandleiding modulbeschreibung""",
+    "教学大纲 課程大綱 シラバス 강의계획서",
+)
+ABOUT_RUBRIC = any_of("rubric* criteri* critere kriteri* marking_guide bareme")
+ABOUT_RESIT = any_of("re_assessment re_sit referral repeat")
+ABOUT_OTHER = any_of("workload penalt* late statistics gradebook example (?:your|my)_(?:grade|mark|result)")
+_ONE_PIECE = (
+    "(?:project|paper|essay|report|presentation|assignment|homework|lab|exam|projet|proyecto|projeto)"
+)
+# A heading, or a lead-in, over the marking of one piece of work.
+HEADS_ONE_TASK = re.compile(
+    rf"^(?:[^\W\d]+ ){{0,2}}{_ONE_PIECE}"
+    r"(?: ?#?\d\d?\b.*| (?:description|details|guidelines|grading|instructions|requirements))?\W*$"
+    rf"|\b(?:the|this|your|each) (?:\w+ )?{_ONE_PIECE} "
+    r"(?:grade|mark|(?:is|will be) (?:graded|marked|evaluated|assessed))"
+)
+# Tasks that are never a part of one piece of work.
+WHOLE_TASK = any_of(
+    "exam* quiz* mid_term home_work hw assignments problem_set attendance participation ^labs ^tests"
+)
 ABOUT_ONE_TASK = re.compile(
     r"\b(?:assignment|homework|hw|lab|project|problem set|milestone|exam|quiz) ?#?\d\d?\b"
     r"|\b(?:final|term|course) (?:project|paper)\b"
+    r"|\b(?:project|paper|essay) (?:assignment|guidelines|instructions|specification)\b"
 )
-ATTAINED = _words("^earned ^(?:your|my)_(?:mark|score|grade)$ (?:mark|score|point)s?_(?:obtained|achieved)")
-POINTS = _words("point pt mark punkt* punto ponto punti puntaje poin балл*", "分值 配点")
+ATTAINED = any_of("^earned ^(?:your|my)_(?:mark|score|grade)$ (?:mark|score|point)s?_(?:obtained|achieved)")
+POINTS = any_of("point pt mark punkt* punto ponto punti puntaje poin балл*", "分值 配点")
+
+
+def is_plural(name: str) -> bool:
+    return name.lower().endswith(("s", "work"))
+
+
+def share_a_word(one: str, other: str) -> bool:
+    """Compare stems, so that "Exams" and "final exam" share one."""
+    stems = ({word[:4].rstrip("s") for word in re.findall(r"\w{3,}", fold(name))} for name in (one, other))
+    return one == other or bool(set.intersection(*stems))
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +127,7 @@ def names_a_task(name: str) -> bool:
     return bool(COURSEWORK.search(folded := fold(name)) or TASK.search(folded))
 
 
-class Role(Enum):
+class ColumnRole(Enum):
     """What a header says that its column holds."""
 
     HURDLE = auto()
@@ -112,20 +144,23 @@ class Role(Enum):
 
 _OF_GRADE = r"(?:%|percent(?:age)?|proportion|share|portion)_(?:of|towards?)_(?:the_|your_)?"
 _ROLES = (
-    (Role.HURDLE, _words("hurdle must_pass mandatory_pass")),
-    (Role.GROUP, re.compile(r"^group(?: ?work| assessment| task)?\??$|group.*indiv|indiv.*(?:group|team)")),
+    (ColumnRole.HURDLE, any_of("hurdle must_pass mandatory_pass")),
+    (
+        ColumnRole.GROUP,
+        re.compile(r"^group(?: ?work| assessment| task)?\??$|group.*indiv|indiv.*(?:group|team)"),
+    ),
     # These overrule what follows, as in "Feedback due" and "Credit weighting".
     (
-        Role.OTHER,
-        _words(
+        ColumnRole.OTHER,
+        any_of(
             """workload ects credit_(?:point|value|weight*) feedback late each per(?!_(?:cent|category))
             earned obtained achieved received mean median (?<!final\\s)(?<!course\\s)average avg
             penalt* deduct*"""
         ),
     ),
     (
-        Role.WEIGHT,
-        _words(
+        ColumnRole.WEIGHT,
+        any_of(
             f"""weigh* worth contribution {_OF_GRADE}(?:final|course|total|overall|grade|mark|module|unit)
             of_(?:final|course|total|overall)_(?:grade|mark) grade_percent* pondera* poids peso gewicht*
             trong_so weging vikt vekt waga vaha bobot agirlik* katki* вес""",
@@ -133,15 +168,15 @@ _ROLES = (
         ),
     ),
     (
-        Role.DUE,
-        _words(
+        ColumnRole.DUE,
+        any_of(
             "due deadline hand_in submission_date echeance remise entrega abgabe* frist scadenza prazo срок",
             "截止 締切 마감",
         ),
     ),
     (
-        Role.OTHER,
-        _words(
+        ColumnRole.OTHER,
+        any_of(
             """hour duration length credits release* assigned out$ start* open* return* outcome objective
             c?lo pass* min minimum threshold qualifying students your_score range letter price cost progress
             complet(?:ion|ed)$ rate quantity count number(?!_of_(?:point|mark)) no\\.?$ heures horas stunden
@@ -149,10 +184,10 @@ _ROLES = (
         ),
     ),
     (
-        Role.VALUE,
+        ColumnRole.VALUE,
         re.compile(
             f"%|{POINTS.pattern}|"
-            + _words(
+            + any_of(
                 """percent* pct value grade score total share proportion credit pourcentage valeur porcent*
                 ^max(?:imum)?$ valor prozent anteil andel yuzde* persen*""",
                 "百分比",
@@ -160,18 +195,18 @@ _ROLES = (
         ),
     ),
     (
-        Role.DATE,
-        _words(
+        ColumnRole.DATE,
+        any_of(
             """date when week timing schedule datum termin fecha data semaine semana tarih
             cuando quando quand wann""",
             "日期",
         ),
     ),
-    (Role.TYPE, _words("type category kind form format mode method tipo art")),
-    (Role.DESCRIPTION, _words("description detail descripcion descricao beschreibung")),
+    (ColumnRole.TYPE, any_of("type category kind form format mode method tipo art")),
+    (ColumnRole.DESCRIPTION, any_of("description detail descripcion descricao beschreibung")),
     (
-        Role.NAME,
-        _words(
+        ColumnRole.NAME,
+        any_of(
             """name title task item component element activity assessment assignment deliverable requirement
             work course_work evaluation evaluacion avaliacao epreuve activite actividad atividade nom titre
             nombre componente leistung onderdeel komponen""",
@@ -182,7 +217,7 @@ _ROLES = (
 
 
 @lru_cache(maxsize=4096)
-def role_of(header: str) -> Role | None:
+def role_of(header: str) -> ColumnRole | None:
     """Return what a header cell announces, if anything."""
     if len(header) > 70:
         return None

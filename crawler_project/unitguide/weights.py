@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _NUMBER = r"(?<![\d.,])(?:\d{1,4}(?:[.,]\d{1,4})?|\.\d{1,4})(?!\d)"
 _PERCENT = re.compile(rf"({_NUMBER}) ?%")
@@ -11,6 +12,9 @@ _ECHO = re.compile(r"^([\d.,]+ ?%) \1$")  # A number, and a bar with the same la
 _TEX = re.compile(r"\\[()]|\\(?=%)")  # What MathJax would have hidden.
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]?")
 _EACH = re.compile(r"\b(?:each|ea|per|apiece|chacune?|cada|c/u|je|jeweils|ciascuno)\b|@")
+_NOUN = re.compile(
+    r" (?!each|apiece|total|overall|combined|chacun|cada|jeweils)[a-z]{4}"
+)  # "the 95% interval"
 _UNCLEAR = re.compile(
     r"[x×*] ?\d|\d ?%? ?[x×]\B|\d ?%? ?[x×]\b|% ?/ ?\w|\d ?%? ?(?:[-–—~/+]|to|or|à|ou|bis) ?\d"
     r"|[<>≤≥]|^[-−–]\d|\d \d+⁄|\b(?:up to|at least|max|maximum|min|minimum)\b[^%]*%"
@@ -24,6 +28,21 @@ _PRODUCT = re.compile(
 _POINTS = re.compile(
     rf"(?:[^=]*= ?)?({_NUMBER}) ?(points?|pts?|marks?|punkte?|puntos|pontos|punti|punten|分|点|점)?\.?"
     r"(?: total)?[ *†‡]*"
+)
+
+
+#: A weight among other words.
+WEIGHT_IN_TEXT = re.compile(
+    r"""(?=[\d%]) (?-i:(?<![A-Z\d])) (?<!\d[.,]) (?:
+        (?: \d\d?(?:\s?[x×]\s?|\+) | \d?[05][-–](?=\d?[05]\s?%) )?  # The start of 3 x 10%, 5+5% or 10-20%.
+        \d{1,4}(?:[.,]\d{1,3})?\s?
+        (?: \\?%(?![\dA-F]{2})  # Not an escape in a URL.
+          | (?:per\s?cent|pro[cz]ent|por\s?ciento|points|pts|marks|punkte|p[ou]ntos)\b | 分(?!钟) )
+        (?: \s?[x×]\s?\d\d?\b(?!\s?%) )?  # The end of 10% x 3.
+      | (?<!\d\s)(?<!\w) %\d\d?\b  # Turkish.
+      | 0[.,]\d\d? (?=\s?[*×·∗]|\sx\s)  # A factor in a formula.
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -57,10 +76,13 @@ def read_points(weighting: str) -> float | None:
     return _number(match[1]) if match else None
 
 
+@lru_cache(maxsize=4096)
 def is_percentage(text: str) -> bool:
     """Tell a weighting in percent, clear or not, from prose that mentions one."""
     match = _PERCENT.search(_normalise(text))
-    return match is not None and (match.start() < 3 or (match.start() < 25 and len(text) < 45))
+    if match is None or match.start() < 3:
+        return match is not None
+    return match.start() < 25 and len(text) < 45 and not _NOUN.match(match.string, match.end())
 
 
 def tidy(value: float) -> float:

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.documents import docx, lines, paragraph, pdf, scanned_pdf
 from tests.server import Reply, page
 
 COMP249 = [
@@ -63,4 +64,51 @@ def test_an_unreachable_default_site_names_the_ways_on(scrapy, serve):
     scrapy.env["https_proxy"] = proxy.url
     result = scrapy.crawl("unitguide", retries=0, out="out.csv")
     assert (result.status, result.rows, proxy.paths) == (1, [], ["unitguides.mq.edu.au:443"])
-    assert any("-a seed=" in line and "scrapy demo" in line for line in result.stderr.splitlines())
+    assert any("-a seed=" in line and " demo`" in line for line in result.stderr.splitlines())
+
+
+def test_linked_documents_are_read_and_a_unit_is_given_once(scrapy, serve):
+    site = serve(
+        {
+            "/": page("/bio", "/law.docx", "/art.pdf", "/scan_syllabus.pdf", "/music"),
+            "/bio": "<h1>BIO101</h1><ul><li>Essay: 40%<li>Exam: 60%</ul><a href=/files/1.pdf>Print</a>",
+            "/files/1.pdf": Reply(pdf(lines("Grading", "Essay 40%", "Final exam 60%"))),
+            "/art.pdf": Reply(pdf(lines("ART200", "Grading", "Essay 40%", "Exam 60%"))),
+            "/law.docx": Reply(
+                docx(paragraph("LAW300"), paragraph("The quiz is worth 25% and the exam 75%."))
+            ),
+            "/scan_syllabus.pdf": Reply(scanned_pdf()),
+            "/music": page(title="Syllabus", text="Marks will be announced."),
+        }
+    )
+    result = scrapy.crawl("unitguide", seed=site.url)
+    assert "/files/1.pdf" in site.paths
+    assert sorted((row["unit_code"], row["weight_percent"]) for row in result.rows) == [
+        ("ART200", 40),
+        ("ART200", 60),
+        ("BIO101", 40),
+        ("BIO101", 60),
+        ("LAW300", 25),
+        ("LAW300", 75),
+    ]
+    unread = result.stderr.partition("Like a syllabus, but no tasks were found:")[2]
+    assert f"{site.url}/music" in unread
+    assert f"{site.url}/scan_syllabus.pdf" in unread
+    scrapy.run("extract", "-O", "again.jsonl")
+    assert len((scrapy.folder / "again.jsonl").read_text().splitlines()) == 6
+
+
+@pytest.mark.parametrize("obeys_page", [True, False])
+def test_a_listing_is_paged_to_its_total_or_the_crawl_fails(scrapy, serve, obeys_page):
+    def site(hit):
+        if hit.path.startswith("/guide"):
+            return f"<h1>BIO10{hit.path[-1]}</h1><table><tr><th>Task<th>Weight<tr><td>Exam<td>100%</table>"
+        numbers = [3] if obeys_page and hit.path.endswith("page=2") else [1, 2]
+        links = "".join(f"<a class=unit-guide-list-item href=/guide{number}></a>" for number in numbers)
+        return f"<p class=results-count-top>Some of 3 in total</p>{links}"
+
+    server = serve(site)
+    result = scrapy.crawl("unitguide", seed=server.url + "/units/show_year/2026/Biology")
+    assert sum("Biology" in path for path in server.paths) == 2
+    assert (result.status, len(result.rows)) == ((0, 3) if obeys_page else (1, 2))
+    assert ("(2 of 3)" in result.stderr) is not obeys_page

@@ -61,6 +61,8 @@ LAYOUTS = {
     "banner over labels": "{colspan=2}Essay; Weight:|40%; {colspan=2}Exam; Weight:|60%",
     "a table per task": table("Weighting|40%; Due|May", "Essay") + table("Weighting|60%; Due|June", "Exam"),
     "split in two": table("Task|Weight; Essay|40%") + table("Task|Weight; Exam|60%"),
+    "split in two, then a total": table("Task|Weight; Essay|40%")
+    + table("Task|Weight; Exam|60%; Total|100%"),
     "points split in two": table("Task|Points; Essay|100") + table("Task|Points; Exam|150"),
     "repeated": table("Essay|40%; Exam|60%") * 2,
     "with a breakdown": table("Essay|40%; Exam|60%") + table("Task|Weight; Essay draft|10%; Final essay|30%"),
@@ -115,7 +117,14 @@ def test_every_layout_gives_the_same_tasks(html):
         ("Item|Points; Quizzes|10 each; Essay|50; Exam|150", "Quizzes=None; Essay=None; Exam=None"),
         ("Assessment|Weight; Thesis|100", "Thesis=100"),
         (table("Item|Weight; MP1|40%; MP2|60%", "Marking scheme"), "MP1=40; MP2=60"),
+        (table("Homework|40; Exam|60; Total|100", "Grading rubric"), "Homework=40; Exam=60"),
         ("Thành phần|Trọng số; Giữa kỳ|40%; Cuối kỳ|60%", "Giữa kỳ=40; Cuối kỳ=60"),
+        (
+            table("Coursework|40%; Exam|60%") + table("Quiz|10%; Essay|30%; Exam|60%"),
+            "Quiz=10; Essay=30; Exam=60",
+        ),
+        ("Item|Points; Quizzes|10 each; Essay|50; Exam|100; Total|200", "Quizzes=None; Essay=25; Exam=50"),
+        ("Task|Points|Total; Quizzes|5|40; Exam|60|60", "Quizzes=40; Exam=60"),
         ("Assessment|Weight; Essay|3; Exam|4", "Essay=None; Exam=None"),
     ],
 )

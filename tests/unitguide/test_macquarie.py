@@ -4,6 +4,8 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler_project.unitguide.guide import Guide, read_guide
 from crawler_project.unitguide.macquarie import ListedGuide, Listing, archive_url, read_listing, search_url
 from crawler_project.unitguide.tasks import Task
+from crawler_project.unitguide.unit import Unit
+from tests.pages import document
 
 HEADER = """<header class="unit-guide-header-container">
     <h1> COMP249 – Web Technology </h1><h3>2023 – MGSM term 3, In person, North Ryde</h3></header>"""
@@ -12,7 +14,7 @@ INDEX = "".join(f"<a href='/units/show_year/{year}/Law'>Law</a>" for year in (20
 
 def guide(cells, head=""):
     table = f"<table>{head}<tr class='assessment-task-row'>{cells}</table>"
-    return read_guide(LexborHTMLParser(f"{HEADER}<section id='assessment-tasks-section'>{table}</section>"))
+    return read_guide(document(f"{HEADER}<section id='assessment-tasks-section'>{table}</section>"))
 
 
 def listing(html, **arguments):
@@ -22,7 +24,7 @@ def listing(html, **arguments):
 def test_an_old_guide_gives_its_offering_and_tasks():
     found = guide("<td class=title><a>\n Report </a><td class=weighting> 0% <td class=due>Week 12")
     assert found == Guide(
-        "COMP249", "Web Technology", "2023", "MGSM term 3", (Task("Report", "0%", "Week 12"),), True
+        Unit("COMP249", "Web Technology", "2023", "MGSM term 3"), (Task("Report", "0%", "Week 12"),), True
     )
 
 
@@ -41,7 +43,7 @@ def test_cells_without_a_class_are_found_by_header():
 
 
 def test_a_guide_without_a_table_has_no_tasks():
-    assert read_guide(LexborHTMLParser(HEADER)).tasks == ()
+    assert read_guide(document(HEADER)).tasks == ()
 
 
 def test_a_listing_gives_each_guide_once_and_its_next_page():
@@ -49,6 +51,11 @@ def test_a_listing_gives_each_guide_once_and_its_next_page():
     html = f"""{INDEX}<div class=table-search-results>{link}{link}<a class=unit-guide-list-item href=/2>?</a>
         <a href=/help>Help</a></div><li class=next_page><a href="?page=2">Next</a>"""
     assert listing(html) == Listing((ListedGuide("/1", "COMP1000"), ListedGuide("/2", "")), ("?page=2",))
+
+
+def test_a_listing_states_its_total():
+    count = "<p class=results-count-top>Displaying <b>1&nbsp;-&nbsp;50</b> of <b>1,204</b> in total"
+    assert listing(f"{count}<div class=table-search-results></div>").total == 1204
 
 
 def test_a_search_without_results_is_an_empty_listing():

@@ -94,6 +94,8 @@ def inlinks(graph: LinkGraph) -> Iterator[Row]:
 
 def changes(graph: LinkGraph) -> Iterable[Row]:
     if not graph.store.snapshots.change_counts():
+        if graph.store.get("baseline") and not graph.store.is_finished:
+            raise Refusal("This job has not compared a page yet. Finish its crawl, then ask.")
         raise Refusal("This job has no run before it to compare with. Run the same crawl again, then ask.")
     return graph.store.snapshots.changes()
 

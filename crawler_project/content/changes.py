@@ -5,18 +5,28 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
+from selectolax.lexbor import LexborNode
+
 from crawler_project.content.document import Document
 from crawler_project.content.extraction import Plan, extract
+from crawler_project.content.main_content.landmarks import narrow
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.content.text import HEADINGS, take_text
 
 _CLOCK = re.compile(
     r"(?:\d{4}-\d\d-\d\d[T ]|\b)\d\d?:(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?", re.IGNORECASE
 )
 _FLEETING = re.compile(
     r"\b(?:an?|\d+) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s? ago\b"
+    r"|\b(?:vor|hace|il y a) \d+ (?:se[ckg]\w+|minut\w+|stunden?|horas?|heures?|tag\w*|días?|jours?)\b"
+    r"|\b\d[\d,.]* (?:views|visitors|hits)\b|\b(?:viewed|accessed|visited) \d[\d,.]* times\b"
     r"|\b(?:in|took) \d+(?:\.\d+)? ?(?:ms|milliseconds)\b|\b(?:in|took) \d+\.\d+ ?(?:s|seconds)\b"
     r"|\b(?:nonce|csrf[\w ]{0,6}|token|request id|ray id)\W{1,3}[\w-]{6,}",
     re.IGNORECASE,
+)
+#: The heading or the class of a box that advertises other pages.
+_TEASERS = re.compile(
+    r"\b(?:latest|recent|related|popular|trending|random|more|you may|also|widget)", re.IGNORECASE
 )
 _LONGEST_QUOTE = 80
 
@@ -33,7 +43,7 @@ def difference(before: Snapshot, after: Snapshot, plan: Plan) -> str:
         list((Counter(one) - Counter(other)).elements()) for one, other in ((old, new), (new, old))
     )
     if not (removed or added):
-        return ""
+        return "" if old == new else "the same lines in another order"
     if removed and added:
         account = " → ".join(_around_first_difference(removed[0], added[0]))
     else:
@@ -57,8 +67,35 @@ def _content_lines(snapshot: Snapshot) -> list[str]:
         is_now = (now.minute - int(time["minute"])) % 30 <= 1
         return "(time)" if is_now and (has_seconds or int(time["minute"]) % 15) else time[0]
 
-    text = _FLEETING.sub("(…)", _CLOCK.sub(unless_a_clock, f"title: {page.title}\n{page.main_text}"))
-    return text.splitlines()
+    lines = [f"title: {page.title}", *page.main_text.splitlines()]
+    # The main text leaves out lists of links and short lines. For a watcher, a miss is worse than noise.
+    known = set(lines)
+    lines += [line for line in _marked_as_main(page).splitlines() if line not in known]
+    return _FLEETING.sub("(…)", _CLOCK.sub(unless_a_clock, "\n".join(lines))).splitlines()
+
+
+def _marked_as_main(page: Document) -> str:
+    """The text of the page's `<main>`, if it has one, without the teasers in it."""
+    body = page.take_tree().body
+    if body is None or (main := narrow(body)).mem_id == body.mem_id:
+        return ""
+    boxes = [node for node in main.css("[class]") if _TEASERS.search(node.attrs.sget("class"))]
+    for heading in main.css("h2, h3, h4, h5, h6"):
+        if _TEASERS.match(heading.text(strip=True)):
+            boxes += _after(heading)
+    for box in boxes:
+        if box.mem_id != main.mem_id:
+            box.decompose(False)
+    return take_text(main)
+
+
+def _after(heading: LexborNode) -> list[LexborNode]:
+    """What stands beside a heading, up to the next."""
+    nodes, node = [], heading.next
+    while node is not None and node.tag not in HEADINGS.split():
+        nodes.append(node)
+        node = node.next
+    return nodes
 
 
 def _around_first_difference(old: str, new: str) -> tuple[str, str]:

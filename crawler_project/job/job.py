@@ -111,10 +111,9 @@ class Job:
         return opening.automatic_folder(self._name, self._identity, self._crawler.settings)
 
     def start(self) -> None:
-        """Every component has had its chance to refuse, so the job on disk may now be changed."""
+        """Every component has had its chance to refuse, so the store may now be changed."""
         store, settings = self.store, self._crawler.settings
         with self.guarded():
-            self._held.begin()
             if self.resumed:
                 resume.reopen(store, self.limits)
                 self.sites.restore()
@@ -150,9 +149,18 @@ class Job:
     def _open_baseline(self) -> None:
         with suppress(Refusal):  # Without it, the crawl only has more to fetch.
             if path := self.store.get("baseline"):
-                baseline = Store(self.folder / path, "read")
+                baseline = Store(self._held.earlier() if self._is_named else self.folder / path, "read")
                 if self._identity.owns(baseline) and baseline.snapshots.any():
                     self.baseline = baseline
+
+    def _take_over(self) -> None:
+        """A job that is started afresh replaces the old one only when it has something to show."""
+        if self._held.replaces:
+            if self.baseline:
+                self.baseline.close()
+                self.baseline = None
+            self._held.begin()
+            self._open_baseline()
 
     def _tick(self) -> None:
         self._timer = asyncio.get_event_loop().call_later(_COMMIT_SECONDS, self._tick)
@@ -179,6 +187,8 @@ class Job:
         with self.guarded():
             for part in self._parts:
                 part.committing()
+            if self.has_pages:
+                self._take_over()
             self.store.commit()
             for part in self._parts:
                 part.committed()
@@ -218,6 +228,7 @@ class Job:
             paused = reason in ("shutdown", "start_error") or reason.startswith(("closespider_", "memusage_"))
             finished = not (parked or paused or verdict.stopped or self._is_cut_by_backstop())
             if finished:
+                self._take_over()
                 resume.write_off(store, self.limits, resumed=self.resumed)
                 store.set("is_cut", self.limits.has_budget and store.tallies.has_skipped(Reason.BUDGET))
             for part in self._parts:
@@ -256,7 +267,7 @@ class Job:
         is_over = not self.store.error and self.store.is_finished
         if self.baseline:
             self.baseline.close()
-        if self._is_named and is_over:
+        if self._is_named and is_over and not self._held.replaces:
             folders.remove_store(self._held.before)
         self._held.close()
         if self.is_scratch or (unused and not self._is_named):

@@ -23,3 +23,5 @@ IS_PROBE: Final = "is_probe"
 REFERENCES: Final = "references"
 #: The site has said that the page is as it was.
 UNCHANGED: Final = "unchanged"
+#: The page is rendered like those of the crawl, although it is no visit.
+RENDER: Final = "render_anyway"

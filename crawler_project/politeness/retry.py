@@ -18,6 +18,7 @@ from crawler_project.job.sites import Site
 from crawler_project.politeness.downloader import PacedDownloader
 from crawler_project.politeness.failures import Postponed, diagnose
 from crawler_project.politeness.last_tries import LastTries, last_tries_begin
+from crawler_project.politeness.outages import Outages
 from crawler_project.politeness.robots import fetch_robots
 from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.urls.parts import site_of
@@ -40,6 +41,8 @@ class PatientRetryMiddleware(RetryMiddleware):
         middleware._job, middleware._probes, middleware._silent_since = Job.of(crawler), {}, {}
         is_retrying = middleware.max_retry_times > 0
         middleware._last_tries = LastTries(crawler, middleware.retry_http_codes) if is_retrying else None
+        if crawler.settings.getbool("WALL_CHECK"):
+            Outages(crawler)  # It joins the job after the last tries, and so has its turn after them.
         stock = set(map(load_object, default_settings.RETRY_EXCEPTIONS))
         middleware._added_exceptions = tuple(set(middleware.exceptions_to_retry) - stock)
         crawler.signals.connect(middleware._forget_outages, last_tries_begin)

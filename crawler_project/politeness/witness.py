@@ -70,6 +70,7 @@ class Witnesses:
     async def _is_walled(self, before: Gist, visit: Visit, suspect: Gist) -> bool | None:
         own = {meta.SEED_URL: self._job.seed_url(visit.seed), "dont_redirect": True, "dont_cache": True}
         like = visit.request or Request(visit.url)
+        own[meta.RENDER] = not like.meta.get("dont_render")
         own |= {"verbatim_url": True, "allow_offsite": True, "cookiejar": like.meta.get("cookiejar")}
         # A spider's own request may carry its login.
         headers = {

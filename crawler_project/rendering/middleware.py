@@ -91,7 +91,8 @@ class RenderMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = self._job.visits.get(request.id)
-        if not visit or visit.kind is not Kind.PAGE or is_local(visit.url) or request.meta.get("dont_render"):
+        is_page = visit.kind is Kind.PAGE if visit else request.meta.get(meta.RENDER)
+        if not is_page or is_local(request.url) or request.meta.get("dont_render"):
             return response
         if response.status >= 300 or not isinstance(response, HtmlResponse) or not response.body:
             return response

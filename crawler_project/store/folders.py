@@ -97,27 +97,32 @@ class HeldFolder:
         #: Where `begin` leaves a finished job that it replaces.
         self.before = path / _BEFORE
         self._lock = lock(path)
-        self._replaces = fresh and (path / FILE_NAME).exists()
+        #: The store is to take the place of another.
+        self.replaces = fresh and (path / FILE_NAME).exists()
         remove_store(path / _NEXT)
         try:
-            self.store = Store(path / (_NEXT if self._replaces else FILE_NAME), "write")
+            self.store = Store(path / (_NEXT if self.replaces else FILE_NAME), "write")
         except Refusal:
             self._lock.release()
             raise
 
+    def earlier(self) -> Path:
+        """Where the folder's last finished job is just now, if it has one."""
+        if self.replaces:
+            with peek(self.path) as old:
+                if old and old.is_finished:
+                    return self.path / FILE_NAME
+        return self.before
+
     def begin(self) -> None:
-        if not self._replaces:
-            return
-        current, was_finished = self.path / FILE_NAME, False
-        with peek(self.path) as old:
-            was_finished = bool(old and old.is_finished)
-        if was_finished:
+        current = self.path / FILE_NAME
+        if self.earlier() == current:
             _move_store(current, self.before)
         self.store.commit()
         self.store.close()
         _move_store(self.store.path, current)
         self.store.connect(current, "write")
-        self._replaces = False
+        self.replaces = False
 
     def close(self) -> None:
         self.store.close()

@@ -52,3 +52,28 @@ def test_with_fields_only_they_count():
 @given(st.text(st.characters(categories=["L", "N", "Zs"])))
 def test_a_comment_changes_nothing(text):
     assert account(f"<p>{text}", f"<p>{text}<!-- cached -->") == ""
+
+
+INTRO = (
+    "<main><h1>Jobs</h1><p>" + "We are a field station by the creek, and we are always looking for help. " * 9
+)
+LINKS = "<ul>" + "".join(f"<li><a href=/{name}>{name}</a>" for name in ("Cook", "Guide", "Ranger", "Clerk"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (LINKS, LINKS + "<li><a href=/x>Pilot</a>", "added “Pilot”"),
+        ("<p>Price $10", "<p>Price $11", "“Price $10” → “Price $11”"),
+        ("<ol><li>Boil<li>Stir", "<ol><li>Stir<li>Boil", "the same lines in another order"),
+        (f"<h2>Latest posts</h2>{LINKS}", f"<h2>Latest posts</h2>{LINKS}<li><a href=/x>Pilot</a>", ""),
+        (
+            f"<div class=related-posts>{LINKS}",
+            f"<div class=related-posts>{LINKS}<li><a href=/x>Pilot</a>",
+            "",
+        ),
+        ("<p>Viewed 101 times", "<p>Viewed 102 times", ""),
+    ],
+)
+def test_all_that_a_page_marks_as_main_counts_but_for_teasers(before, after, expected):
+    assert account(INTRO + before, INTRO + after) == expected

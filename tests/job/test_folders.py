@@ -30,6 +30,14 @@ def test_a_command_that_is_refused_leaves_the_job_as_it_was(scrapy, serve, setti
     assert scrapy.query("SELECT count(*) FROM rows") == [(1,)]
 
 
+def test_a_fresh_start_that_gets_no_page_leaves_the_job_as_it_was(scrapy, serve):
+    site = serve({"/": page("/a"), "/a": page()})
+    scrapy.crawl("linkspider", seed=site.url, settings=JOB)
+    login = {"login": site.url + "/missing", "form.user": "ada"}
+    assert scrapy.crawl("linkspider", seed=site.url, fresh=1, settings=JOB, **login).status == 1
+    assert scrapy.query("SELECT count(*) FROM rows") == [(2,)]
+
+
 def test_a_second_process_on_the_job_is_refused(scrapy, serve):
     release = threading.Event()
     site = serve({"/": lambda hit: release.wait(60) and page()})

@@ -69,6 +69,28 @@ def test_a_wall_for_the_last_few_pages_is_noticed(scrapy, serve):
     assert (result.status, len(result.rows)) == (1, 37)
 
 
+@pytest.mark.parametrize("retries", [0, 2])
+def test_an_outage_for_the_last_few_pages_leaves_them_for_the_next_run(scrapy, serve, retries):
+    def route(hit):
+        is_up = site.is_open or len(site.pages) <= 35 or hit.path == "/robots.txt"
+        return SITE.get(hit.path) if is_up else Reply("Bad gateway", 502)
+
+    site = serve(route)
+    site.is_open = False
+    result = scrapy.crawl("linkspider", seed=site.url, retries=retries)
+    assert (result.status, len(result.rows)) == (1, 35)
+    assert "fails even pages that were good (502)" in result.stderr
+    site.is_open = True
+    result = scrapy.crawl("linkspider", seed=site.url, retries=retries)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+
+
+def test_last_pages_that_are_broken_are_no_outage(scrapy, serve):
+    site = serve(SITE | {f"/p{n}": Reply("Oops", 500) for n in range(36, 40)})
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+
+
 def test_a_login_on_another_host_leaves_no_row(scrapy, serve):
     sso = serve(lambda hit: LOGIN)
     site = serve(

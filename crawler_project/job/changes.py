@@ -53,7 +53,7 @@ class ChangeRecorder(JobPart):
                 and not self._why_gone(known)
             ):
                 partly_read.add(site_of(url))
-        is_whole = job.spider.finds_every_page and not store.tallies.has_unread_sitemap()
+        is_whole = job.has_pages and job.spider.finds_every_page and not store.tallies.has_unread_sitemap()
         for key, url in baseline.snapshots.keys():  # noqa: SIM118
             if self._snapshots.has(key):
                 continue

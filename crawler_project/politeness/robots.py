@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import cache
 from time import monotonic
 from typing import Any, Self
 
@@ -24,7 +25,7 @@ from crawler_project.politeness.last_tries import last_tries_begin
 from crawler_project.politeness.redirects import redirect_target
 from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
-from crawler_project.urls.parts import robots_url, site_of
+from crawler_project.urls.parts import origin_of, robots_url, site_of
 
 _MAX_REDIRECTS = 5  # RFC 9309 2.3.1.2
 _CACHE_SECONDS = 24 * 3600  # RFC 9309 2.4
@@ -104,6 +105,8 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self._parser_class = load_object(crawler.settings["ROBOTSTXT_PARSER"])
         self._entries: dict[str, _CachedRobots] = {}
         self._loading: dict[str, asyncio.Task[_CachedRobots]] = {}
+        # A site may link to itself by a scheme or a name that it does not serve.
+        self._has_pages_at = cache(self._job.store.tallies.has_fetched_from)
         crawler.signals.connect(self._forget_failures, last_tries_begin)
 
     def _forget_failures(self) -> None:
@@ -129,7 +132,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
                 FaultCode.OTHER if fault.reason else code, fault.detail or fault.code, at_robots=True
             )
             site = self._job.sites[site_of(url)]
-            if fault.transient and site.has_answered:
+            if fault.transient and site.has_answered and self._has_pages_at(origin_of(url)):
                 site.parked = f"stopped answering ({fault.error})"
             if site.parked:
                 raise Postponed(site)

@@ -78,6 +78,7 @@ class Walls(JobPart):
         self._led_from: dict[int, str] = {}
         #: URLs that only a wall led to, and that were under way when it was found.
         self._moot: set[int] = set()
+        self._asked_twice: set[int] = set()
         self._job.add(self)
 
     @classmethod
@@ -140,16 +141,23 @@ class Walls(JobPart):
 
     def _confirm_before(self, page: _Answer, site: Site, watch: _Watch) -> None:
         """A page that differs confirms the answers that came before it was asked for."""
-        kept = []
+        kept, challenged = [], []
         # The redirects since the last page may have led to this one, and share its fate.
         last_page = max((other.came_at for other in watch.unconfirmed if other.gist.is_page), default=0)
         for other in watch.unconfirmed:
             led_here = page.visit.hops and other.gist.is_redirect and other.came_at > last_page
             if led_here or other.came_at > page.visit.outcome.sent_at or page.gist.is_like(other.gist):
                 kept.append(other)
+            elif other.gist.is_challenge and other.visit.id not in self._asked_twice:
+                challenged.append(other.visit)
             elif other.gist.is_page:
                 site.good_page, watch.has_logged_in = other.visit.id, False
                 watch.confirmed_pages += 1
+        if challenged:  # The site has relented, so these may get their real answer now.
+            self._asked_twice.update(visit.id for visit in challenged)
+            self._record()
+            self._job.ledger.withdraw(challenged)
+            self._job.frontier.on_queued(site.name)
         watch.unconfirmed = kept
 
     def committing(self) -> None:

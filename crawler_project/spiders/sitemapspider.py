@@ -48,6 +48,8 @@ class SitemapSpider(PageSpider, StockSitemapSpider):
         self._sitemaps.read(response, visit)
 
     def failure(self) -> str | None:
+        if url := self.job.store.tallies.sitemap_out_of_reach():
+            return f"The server failed to give the sitemap {url}, so its pages are missing. Try again later."
         if self.job.store.tallies.has_read_a_sitemap():
             return None
         return "No sitemap was found. Give its URL as the seed, or follow links with linkspider."

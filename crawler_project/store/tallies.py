@@ -67,6 +67,14 @@ class Tallies:
     def has_fetched(self) -> bool:
         return bool(self._value("SELECT 1 FROM urls WHERE state = 'done'"))
 
+    def has_fetched_from(self, origin: str) -> bool:
+        query = "SELECT 1 FROM urls WHERE state = 'done' AND substr(url, 1, length(?1)) = ?1"
+        return bool(self._value(query, (origin + "/",)))
+
+    def sitemap_out_of_reach(self) -> str | None:
+        query = "SELECT url FROM urls WHERE kind = 'sitemap' AND passing AND referrer AND status"
+        return str(url) if (url := self._value(query)) else None
+
     def has_read_a_sitemap(self) -> bool:
         query = "SELECT 1 FROM urls WHERE kind = 'page' OR (state = 'done' AND url NOT LIKE '%/robots.txt')"
         return bool(self._value(query))

@@ -87,3 +87,10 @@ def test_a_robots_txt_on_a_site_that_asks_for_a_long_wait_holds_its_own_site_too
     busy = serve(lambda hit: Reply(status=429, headers={"Retry-After": 3600}))
     site = serve({"/robots.txt": redirect(busy.url + "/robots.txt")})
     assert (scrapy.crawl("linkspider", seed=site.url).status, len(site.log), len(busy.log)) == (1, 1, 1)
+
+
+def test_a_link_by_a_scheme_that_the_site_does_not_serve_fails_alone(scrapy, serve):
+    site = serve({"/": lambda hit: page(site.url.replace("http:", "https:") + "/secure", "/a"), "/a": page()})
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, result.row("/a")["status"]) == (0, 200)
+    assert "robots.txt" in result.row("/secure")["error"]

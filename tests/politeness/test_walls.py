@@ -91,6 +91,13 @@ def test_last_pages_that_are_broken_are_no_outage(scrapy, serve):
     assert (result.status, result.paths) == (0, sorted(SITE))
 
 
+def test_pages_that_met_a_short_challenge_are_asked_for_again(scrapy, serve):
+    site = serve(lambda hit: WALLS["captcha"](hit) if 5 < len(site.pages) < 10 else SITE.get(hit.path))
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert sorted(row["title"] for row in result.rows) == sorted(["Home", *NAMES])
+
+
 def test_a_login_on_another_host_leaves_no_row(scrapy, serve):
     sso = serve(lambda hit: LOGIN)
     site = serve(

@@ -100,3 +100,13 @@ def test_each_seed_gets_the_entries_of_its_folder(scrapy, serve):
     site.routes["/sitemap.xml"] = urlset("/x/1", "/y/z/1", "/z/1")
     result = scrapy.crawl("linkspider", seeds=f"{site.url}/x/ {site.url}/y/", scope="folder", sitemaps=1)
     assert result.paths == ["/x/", "/x/1", "/y/", "/y/z/1"]
+
+
+def test_a_sitemap_that_the_server_fails_to_give_is_no_success(scrapy, serve):
+    index = "<sitemapindex>" + "".join(f"<sitemap><loc>{{0}}/{name}.xml</loc></sitemap>" for name in "ab")
+    index += "</sitemapindex>"
+    routes = {"/sitemap.xml": lambda hit: index.format(site.url), "/b.xml": Reply(status=502), "/p": page()}
+    site = serve(routes | {"/a.xml": lambda hit: f"<urlset><url><loc>{site.url}/p</loc></url></urlset>"})
+    result = scrapy.crawl("sitemapspider", seed=site.url)
+    assert (result.status, result.paths) == (1, ["/p"])
+    assert "/b.xml, so its pages are missing" in result.stderr

@@ -92,7 +92,7 @@ def _name(cell: Cell) -> str:
     name = cell.lines[0] if described else cell.text
     if len(name) > 70 and (titled := _TITLED.match(name)):
         name = titled[1]
-    return name.rstrip(" :*†‡")
+    return name.lstrip(" -–•·●▪◦\uf0b7").rstrip(" :*†‡")  # U+F0B7 is the bullet of Word's Symbol font.
 
 
 def _tasks(rows: Sequence[Row], roles: Sequence[ColumnRole | None], name: int, weight: int) -> list[Task]:

@@ -7,7 +7,7 @@ from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.vocabulary import fold, names_a_task
 
 _MAX_WORDS = 12
-_EDGES = " @×∗\t:;,.…=+*†‡¶#|>~≈_→•·●‚/-–—"
+_EDGES = " @×∗\t:;,.…=+*†‡¶#|>~∼≈_→•·●‚/-–—"
 BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _LIST_MARK = re.compile(
     r"""^[^\w(\[“"%]*  # A bullet,

@@ -106,6 +106,5 @@ def _drop_parents(tasks: list[Task], total: float | None) -> tuple[Task, ...]:
         for size in range(len(parents), 0, -1):
             for chosen in combinations(parents, size):
                 if abs(sum(values[i] for i in chosen) - excess) < 0.1:
-                    kept = (task for i, task in enumerate(tasks) if i not in chosen)
-                    return tuple(replace(task, name=task.name.lstrip("-–•· ")) for task in kept)
+                    return tuple(task for i, task in enumerate(tasks) if i not in chosen)
     return tuple(tasks)

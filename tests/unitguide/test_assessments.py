@@ -44,6 +44,7 @@ LAYOUTS = {
     "pass mark beside weight": "Assessment|Pass mark|% of module; Essay|50%|40%; Exam|50%|60%",
     "hours beside weight": "Method|Hours|Percentage; Essay|70|40; Exam|30|60",
     "total and footnote": "Task|Weight; Essay*|40%; Exam|60%; Total|100%; {colspan=2}* Late work loses 5%",
+    "bullets": "Task|Weight; • Essay|40%; - Exam|60%",
     "unnamed total": "Essay|40%; Exam|60%; |100%",
     "final grade as total": "Essay|40%; Exam|60%; Final grade|100%",
     "spanning total": "#|Task|Weight; 1|Essay|40%; 2|Exam|60%; {colspan=2}Total|100%",

@@ -26,6 +26,8 @@ def to_markdown(html: str, base: str, encoding: str = "utf-8") -> str:
         _settle_image(image, base, encoding)
     for link in page.select("a"):
         _settle_link(link, base, encoding)
+    for code in page.select("code:not(pre *, code *)"):
+        _open_to_links(code)
     for code in page.select("pre:not(pre pre)"):
         _name_language(code)
     _settle_tables(page)
@@ -63,17 +65,22 @@ def _settle_link(link: Element, base: str, encoding: str) -> None:
         return
     link.attrs["href"] = url
     link.attrs.pop("title", None)
-    parent = link.parent
-    if isinstance(parent, Element) and parent.tag == "code" and len(parent) == 1:
-        # Markdown has code in a link, but no link in code.
-        parent.tag, link.tag = "a", "code"
-        parent.attrs["href"] = url
-    elif heading := link.select_one(_HEADINGS):
-        # Nor has it blocks in a link. Of a card, the heading takes the link.
+    if heading := link.select_one(_HEADINGS):
+        # Markdown has no blocks in a link. Of a card, the heading takes the link.
         label = Element("a", {"href": url})
         label.extend(list(heading.children))
         heading.append(label)
         link.tag = "div"
+
+
+def _open_to_links(code: Element) -> None:
+    """Markdown has code in a link, but no link in code."""
+    if code.select_one("a"):
+        for inner in code.select("code"):
+            inner.unwrap()
+        for piece in [node for node in code.descendants if isinstance(node, Text) and node.text.strip()]:
+            piece.wrap(Element("code"))
+        code.unwrap()
 
 
 def _name_language(code: Element) -> None:
@@ -104,11 +111,16 @@ def _settle_tables(page: Node) -> None:
         sections = [part for part in _elements(table) if part.tag != "caption"]
         rows = [row for section in sections for row in _elements(section) if row.tag == "tr"]
         cells = [cell for row in rows for cell in _elements(row)]
-        if table in around_blocks or len(cells) < 2 or table.attr("role") == "presentation":
+        if table in around_blocks or _is_layout(table, len(rows), len(cells)):
             for part in (table, *_elements(table), *rows, *cells):
                 part.tag = "div"
         else:
             _pad_spans(rows, _MOST_PADDING * len(cells))
+
+
+def _is_layout(table: Element, rows: int, cells: int) -> bool:
+    is_columns_of_lists = rows == 1 and table.select_one("ul, ol") is not None
+    return cells < 2 or is_columns_of_lists or table.attr("role") == "presentation"
 
 
 def _elements(parent: Element) -> list[Element]:

@@ -19,6 +19,7 @@ from tests.pages import URL, document
         ("<a href=mailto:me@site.test>x</a>", "[x](mailto:me@site.test)"),
         ("<a href=javascript:go()>x</a> <a href=file:///etc/passwd>y</a> <a href=z></a>", "x y"),
         ("<code><a href=f>f()</a></code>", "[`f()`](http://site.test/a/f)"),
+        ("<code>f(<a href=x><code>x</code></a>)</code>", "`f(`[`x`](http://site.test/a/x)`)`"),
         ("<a href=card><h2>Mug</h2><p>Blue</p></a>", "## [Mug](http://site.test/a/card)\n\nBlue"),
         ("<img src='data:image/gif,x' data-src=i.png alt=Map>", "![Map](http://site.test/a/i.png)"),
         ("a<img src=pixel width=1><img src='data:image/gif,x'>", "a"),
@@ -62,6 +63,10 @@ def test_huge_spans_do_not_make_a_huge_table():
 def test_a_table_that_lays_out_the_page_becomes_its_content():
     source = "<table><tr><td><h1>Bees</h1><td><table><tr><td>a<td>b</table><pre>x\n y</pre></table>"
     assert to_markdown(source, URL) == "# Bees\n\n| a | b |\n| --- | --- |\n\n```\nx\n y\n```"
+
+
+def test_lists_side_by_side_stay_lists():
+    assert to_markdown("<table><tr><td><ul><li>a<li>b</ul><td><p>c</table>", URL) == "- a\n- b\n\nc"
 
 
 SYNTAX = [*"#*_-+=|`~[]()<>!\\&:. \n", "1.", "```", "---", "<b>", "&amp;", "](x)", "    ", "a"]

@@ -94,7 +94,8 @@ def _gaps(texts: list[Block], doubts: dict[Block, float], kept: set[Block]) -> l
         inside.update(
             b for above, b in pairwise(texts) if above.is_heading and doubts.get(above, 1) < _DOUBTFUL
         )
-        return [b for b in left_out if b in inside or b.tag == "pre" or doubts[b] < _DOUBTFUL]
+        unmarked = [b for b in inside if b.tag == "pre" or -b.path_hint < _DOUBTFUL]
+        return unmarked + [b for b in left_out if b in inside or b.tag == "pre" or doubts[b] < _DOUBTFUL]
     with_prose = {block.parent for block in kept if block.tag == "p"}
 
     def belongs(block: Block) -> bool:
@@ -114,7 +115,7 @@ def _contents(texts: list[Block], chosen: dict[Block, int], top: Block | None) -
         block
         for block in texts[texts.index(top) :]
         if block.lines > 2
-        and block.own_links > size / 2
+        and block.own_links > size / 4
         and top.parent in block.lineage()
         and top.parent.path_hint - block.path_hint < _DOUBTFUL
     ]

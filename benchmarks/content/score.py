@@ -23,9 +23,7 @@ def score(pages: list[Page]) -> None:
             results[name].append((page, text))
     for name, texts in results.items():
         aside = [(page, text) for page, text in texts if page.is_aside]
-        print(
-            f"  {name}: F1 {f1(texts):.3f} on all {len(texts)} pages, {f1(aside):.3f} on the {len(aside)} aside"
-        )
+        print(f"  {name}: F1 {f1(texts):.3f} on {len(texts)} pages, {f1(aside):.3f} on {len(aside)} aside")
         for kind in sorted({page.kind for page in pages} - {""}):
             print(f"    {kind}, aside: {f1([result for result in aside if result[0].kind == kind]):.3f}")
     for name, spent in seconds.items():

@@ -11,14 +11,21 @@ class Command(JobCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--word", metavar="W", help="show each use of this word or phrase in its context")
+        parser.add_argument("--main-text", action="store_true", help="leave out menus, sidebars and footers")
 
     def read(self, store: Store, output: str | None, opts: argparse.Namespace) -> None:
         from crawler_project.content.words import words
         from crawler_project.corpus.concordance import in_context, word_counts
 
         if opts.word is None:
-            deliver_table(("word", "count", "pages"), lambda: word_counts(store), opts)
+            deliver_table(
+                ("word", "count", "pages"), lambda: word_counts(store, main_text=opts.main_text), opts
+            )
         elif words(opts.word):
-            deliver_table(("before", "word", "after", "url"), lambda: in_context(store, opts.word), opts)
+            deliver_table(
+                ("before", "word", "after", "url"),
+                lambda: in_context(store, opts.word, main_text=opts.main_text),
+                opts,
+            )
         else:
             raise WrongArguments("--word: give a word with a letter or a digit in it.")

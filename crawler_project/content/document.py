@@ -5,6 +5,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from crawler_project.content.documents.pages import ConvertedSnapshot
 from crawler_project.content.links import Links, hrefs, read_links
 from crawler_project.content.main_content import take_main_content
 from crawler_project.content.nesting import MAX_NESTING, nests_too_deeply
@@ -70,10 +71,11 @@ class Document:
 
     @cached_property
     def _main(self) -> LexborNode | None:
-        """A copy of the main content. Of a page that is all menus, they are the content."""
+        """A copy of the main content. That is all of a PDF or Word file, or of a page that is all menus."""
         if (body := self.tree.body) is None:
             return None
-        if (main := take_main_content(body.clone(), self.title)) is None:
+        is_file = isinstance(self.snapshot, ConvertedSnapshot)
+        if is_file or (main := take_main_content(body.clone(), self.title)) is None:
             drop_hidden(main := body.clone())
         return main
 

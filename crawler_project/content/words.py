@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -41,8 +42,10 @@ _fold_word = lru_cache(maxsize=50_000)(_fold)
 
 def words(text: str) -> list[str]:
     """The words in order, case folded. An apostrophe or underscore inside a word belongs to it."""
-    folded = _fold(text)
-    return (_ASCII_WORD if folded.isascii() else _word()).findall(folded)
+    found = []
+    for is_ascii, lines in groupby(_fold(text).split("\n"), str.isascii):
+        found += (_ASCII_WORD if is_ascii else _word()).findall(" ".join(lines))
+    return found
 
 
 def uses(phrase: str, text: str) -> Iterator[tuple[int, int]]:
@@ -56,22 +59,19 @@ def uses(phrase: str, text: str) -> Iterator[tuple[int, int]]:
         return
     in_ascii = _ascii_phrase(wanted)
     for line, folded_line in zip(text.split("\n"), folded_text.split("\n"), strict=True):
-        if wanted[0] in folded_line:
-            spans = (
-                [use.span(1) for use in in_ascii.finditer(folded_line)]
-                if line.isascii()
-                else _spans(wanted, line)
-            )
-            for first, last in spans:
-                yield start + first, start + last
+        if wanted[0] in folded_line and line.isascii():
+            yield from [(start + use.start(), start + use.end(1)) for use in in_ascii.finditer(folded_line)]
+        elif wanted[0] in folded_line:
+            yield from [(start + first, start + last) for first, last in _spans(wanted, line)]
         start += len(line) + 1
 
 
 def _ascii_phrase(wanted: list[str]) -> re.Pattern[str]:
-    """It looks ahead, as uses of a phrase may overlap."""
-    begins, ends = "(?<![a-z0-9])(?<![a-z0-9]['_])", "(?!['_]?[a-z0-9])"
-    phrase = f"{ends}[^a-z0-9]+".join(map(re.escape, wanted))
-    return re.compile(f"{begins}(?=({phrase}){ends})")
+    """It opens with the first word, which `re` finds fast, and looks ahead for the rest: uses may overlap."""
+    first, *others = map(re.escape, wanted)
+    word_end = "(?!['_]?[a-z0-9])"
+    rest = "".join(f"{word_end}[^a-z0-9]+{word}" for word in others)
+    return re.compile(f"{first}(?<![a-z0-9]{first})(?<![a-z0-9]['_]{first})(?=({rest}){word_end})")
 
 
 def _spans(wanted: list[str], line: str) -> Iterator[tuple[int, int]]:

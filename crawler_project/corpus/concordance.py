@@ -2,7 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
+from crawler_project.content.document import Document, TooLarge
+from crawler_project.content.documents import Unreadable
+from crawler_project.content.documents.pages import as_page
 from crawler_project.content.text import squeeze
 from crawler_project.content.words import tidy, uses, words
 from crawler_project.refusal import Refusal
@@ -12,11 +16,11 @@ from crawler_project.store.store import Store
 _CONTEXT = 40
 
 
-def word_counts(store: Store) -> Iterator[tuple[str, int, int]]:
+def word_counts(store: Store, *, main_text: bool = False) -> Iterator[tuple[str, int, int]]:
     """Each word, its count and its number of pages, the commonest first."""
     counts: Counter[str] = Counter()
     pages: Counter[str] = Counter()
-    for _, text in _texts(store):
+    for _, text in _texts(store, main_text):
         found = words(text)
         counts.update(found)
         pages.update(set(found))
@@ -24,30 +28,47 @@ def word_counts(store: Store) -> Iterator[tuple[str, int, int]]:
         yield word, counts[word], pages[word]
 
 
-def in_context(store: Store, phrase: str) -> Iterator[tuple[str, str, str, str]]:
+def in_context(store: Store, phrase: str, *, main_text: bool = False) -> Iterator[tuple[str, str, str, str]]:
     """Each use of `phrase`: the text before it, itself as written, the text after it, and the URL."""
-    for url, written in _texts(store):
+    for url, written in _texts(store, main_text):
         text = tidy(written)
         for start, end in uses(phrase, text):
             before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
             yield squeeze(before), squeeze(text[start:end]), squeeze(after), url
 
 
-def _texts(store: Store) -> Iterator[tuple[str, str]]:
-    """The URL and text of each page."""
+def _texts(store: Store, main_text: bool) -> Iterator[tuple[str, str]]:
+    """The URL and text of each page that has a row and may be indexed."""
+    columns = ("main_text",) if main_text else ("text", "main_text")
     has_text = False
+    lacking = set()
     for url, rows in store.rows.by_page(provisional=store.is_finished, noindex=False):
-        if text := "\n".join(part for row in rows for part in _text_parts(row)):
+        if text := "\n".join(part for row in rows for part in _text_parts(row, columns)):
             has_text = True
             yield url, text
+        elif main_text:
+            lacking.add(url)
+    for url, text in _kept_main_texts(store, lacking):
+        has_text = True
+        yield url, text
     if not has_text:
+        wanted = "a `main_text` column or a kept page" if main_text else "a `text` or `main_text` column"
+        advice = "-a columns=url,main_text" if main_text else "the default columns, or try --main-text"
         raise Refusal(
-            f"The job in {store.folder} has no text: no row has a `text` column with words in it, "
-            "noindex pages aside. Crawl with linkspider, sitemapspider or idspider, without -a field.NAME."
+            f"The job in {store.folder} has no text: no row has {wanted} with words in it, "
+            f"noindex pages aside. Crawl with {advice}."
         )
 
 
-def _text_parts(row: object) -> list[str]:
+def _text_parts(row: object, columns: tuple[str, ...]) -> list[str]:
     """A spider's own `text` field may be a list."""
-    text = row.get("text") if isinstance(row, dict) else None
+    text = next(filter(None, map(row.get, columns)), None) if isinstance(row, dict) else None
     return [part for part in (text if isinstance(text, list) else [text]) if part and isinstance(part, str)]
+
+
+def _kept_main_texts(store: Store, urls: set[str]) -> Iterator[tuple[str, str]]:
+    for page in store.snapshots.pages() if urls else ():
+        if page.snapshot and not page.error and page.url in urls:
+            with suppress(TooLarge, Unreadable):  # The crawl has reported these.
+                if text := Document(as_page(page.snapshot)).main_text:
+                    yield page.url, text

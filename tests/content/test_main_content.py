@@ -2,8 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawler_project.content.document import Document
+from crawler_project.content.documents.pages import as_page
 from crawler_project.content.main_content.forest import SCALE, Forest
-from tests.pages import document
+from tests.documents import docx, paragraph
+from tests.pages import document, snapshot
 
 PROSE = [
     "The heron waits at the edge of the marsh until the tide turns, and then it walks out over the mud.",
@@ -87,6 +90,12 @@ def test_the_posts_of_a_forum_are_its_content():
 
 def test_a_menu_that_is_left_open_does_not_take_the_content_with_it():
     assert PROSE[0] in document(f"<nav>{links('Menu', 3)}<div><h1>Herons</h1>{PARAGRAPHS}").main_text
+
+
+def test_all_of_a_word_file_is_main_content():
+    lines = ["Home", "Share this", *PROSE, "© Notes. All rights reserved."]
+    page = Document(as_page(snapshot(docx(*map(paragraph, lines)))))
+    assert page.main_text.splitlines() == lines
 
 
 def test_the_other_readers_of_a_page_see_all_of_it():

@@ -40,3 +40,8 @@ def test_ascii_text_has_the_same_words_beside_other_text(text):
 )
 def test_uses_are_whole_words_unless_the_script_has_no_spaces(phrase, text, expected):
     assert [text[start:end] for start, end in uses(phrase, tidy(text))] == expected
+
+
+@given(st.text("aAb'_- ", max_size=20), st.sampled_from(["a", "a a", "a'b", "b a"]))
+def test_ascii_text_has_the_same_uses_beside_other_text(text, phrase):
+    assert list(uses(phrase, text)) == list(uses(phrase, text + " é"))

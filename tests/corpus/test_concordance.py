@@ -37,3 +37,32 @@ def test_late_rows_count_once_the_job_has_finished(tmp_path):
         assert [row[0] for row in word_counts(store)] == ["a"]
         store.set("progress", "finished")
         assert [row[0] for row in word_counts(store)] == ["a", "b"]
+
+
+POST = "<html lang=en><nav><a href=/>Menu</a></nav><h1>Wrens</h1><p>They sing <a href=/song>at dawn</a>."
+
+
+def test_the_main_text_is_counted_from_the_kept_pages(scrapy, serve):
+    site = serve({"/": POST, "/song": "<meta name=robots content=noindex><p>Unlisted"})
+    scrapy.crawl("linkspider", seed=site.url)
+    assert counted(scrapy, "--main-text") == {"wrens", "they", "sing", "at", "dawn"}
+    assert "menu" in counted(scrapy)
+
+
+def test_a_corpus_has_its_columns_and_is_counted_without_kept_pages(scrapy, serve):
+    site = serve({"/": POST})
+    columns = "main_text,markdown,words,h1,lang"
+    (row,) = scrapy.crawl("linkspider", seed=site.url, max_depth=0, keep_pages=0, columns=columns).rows
+    assert row == {
+        "main_text": "Wrens\nThey sing at dawn.",
+        "markdown": f"# Wrens\n\nThey sing [at dawn]({site.url}/song).",
+        "words": 5,
+        "h1": "Wrens",
+        "lang": "en",
+    }
+    assert counted(scrapy) == {"wrens", "they", "sing", "at", "dawn"}
+
+
+def counted(scrapy, *options):
+    result = scrapy.wait(scrapy.start("concordance", *options, "-O", "words.csv"), "words.csv")
+    return {row["word"] for row in result.rows}

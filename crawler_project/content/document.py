@@ -23,6 +23,15 @@ class TooLarge(ValueError):
     """The page is past a limit, and is not parsed. The message names the limit."""
 
 
+def parse(html: str) -> LexborHTMLParser:
+    """The tree of a page, with the content that it sends out of sight put in its place."""
+    if html.startswith("<?xml"):
+        html = _XHTML_EMPTY.sub(r"<\1\2></\1>", html)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    reveal(tree)
+    return tree
+
+
 class Document:
     def __init__(self, snapshot: Snapshot, token: str = "") -> None:
         """`token` is the name by which the page may address this crawler."""
@@ -40,10 +49,7 @@ class Document:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        html = _XHTML_EMPTY.sub(r"<\1\2></\1>", self.html) if self.html.startswith("<?xml") else self.html
-        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-        reveal(tree)
-        return tree
+        return parse(self.html)
 
     def take_tree(self) -> LexborHTMLParser:
         """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""

@@ -17,7 +17,6 @@ _NOT_PROSE = tag_ids("svg select textarea")
 _HEADINGS = frozenset(HEADINGS.split())
 _ITEMS = frozenset(("li", "dt", "dd", "td", "th"))
 _COLLECTIONS = frozenset(("ul", "ol", "dl", "table"))
-_MOST_WRAPPERS = 12
 
 
 @dataclass(slots=True, eq=False)
@@ -32,13 +31,12 @@ class Block:
     #: The inline element around its first words, such as `<span class=date>`.
     opener: LexborNode | None = None
     has_code: bool = False
-    #: The elements around it that hold nothing else, from the inside out. They are not blocks of their own.
+    #: The elements around it that hold nothing else, the outermost first.
     wrappers: tuple["Block", ...] = ()
     # Of all that is in it: characters, those of them in links, and blocks of several kinds.
     size: int = 0
     links: int = 0
     children: int = 0
-    descendants: int = 0
     lines: int = 0
     items: int = 0
     headings: int = 0
@@ -60,7 +58,7 @@ class Block:
 
     @property
     def outermost(self) -> LexborNode:
-        return (self.wrappers[-1] if self.wrappers else self).node
+        return (self.wrappers[0] if self.wrappers else self).node
 
     def lineage(self) -> Iterator["Block"]:
         """This block and those around it, from the inside out."""
@@ -72,8 +70,9 @@ class Block:
 
 def read_blocks(root: LexborNode) -> list[Block]:
     """The blocks in the order of the page, `root` first; none if it has no text."""
-    blocks = _count(_gather(root))
-    return blocks if blocks[0].size else []
+    blocks = _gather(root)
+    wholes = _count(blocks)
+    return _merge(blocks, wholes) if blocks[0].size else []
 
 
 def _gather(root: LexborNode) -> list[Block]:
@@ -115,42 +114,51 @@ def _gather(root: LexborNode) -> list[Block]:
     return blocks
 
 
-def _count(blocks: list[Block]) -> list[Block]:
-    """Add up from the inside out, and make one block of each plain list or table."""
-    counted: list[Block] = []
+def _count(blocks: list[Block]) -> set[Block]:
+    """Add up from the inside out. Return the lists and tables that are one thing."""
+    wholes = set()
     for block in reversed(blocks):
-        tag = block.tag
         if block.pieces:
             block.text = " ".join(block.pieces)
             block.size += len(block.text) + 1
             block.links += block.own_links
             block.lines += 1
-            block.headings += tag in _HEADINGS
-        elif not block.size and block.parent:
-            continue
-        parent = block.parent
-        block.items += tag in _ITEMS
-        if tag in _COLLECTIONS and _is_one_thing(block):
-            parts = [block, *(counted.pop() for _ in range(block.descendants))]
-            block.text = " ".join([part.text for part in parts if part.text])
-            block.has_code = any(part.has_code for part in parts)
-            block.own_links = block.links
-            block.children = block.descendants = 0
-        if parent and block.children == 1 and not block.text:
-            wrapper, block = block, counted[-1]
-            block.parent, block.items = parent, wrapper.items
-            block.wrappers = (*block.wrappers[-_MOST_WRAPPERS:], wrapper)
-        else:
-            counted.append(block)
-        if parent:
+            block.headings += block.tag in _HEADINGS
+        if block.tag in _ITEMS:
+            block.items += 1
+        elif block.tag in _COLLECTIONS and _is_one_thing(block):
+            wholes.add(block)
+        if block.size and (parent := block.parent):
             parent.size += block.size
             parent.links += block.links
             parent.children += 1
-            parent.descendants += block.descendants + 1
             parent.lines += block.lines
             parent.items += block.items
             parent.headings += block.headings
-    return counted[::-1]
+    return wholes
+
+
+def _merge(blocks: list[Block], wholes: set[Block]) -> list[Block]:
+    """Merge each part of a list or table into the whole, and each wrapper into the block that it wraps."""
+    merged = blocks[:1]
+    whole_of: dict[Block | None, Block] = {}
+    wrappers: list[Block] = []
+    for block in blocks[1:]:
+        if whole := whole_of.get(block.parent):
+            whole_of[block] = whole
+            whole.pieces += block.pieces
+            whole.has_code |= block.has_code
+        elif block.size and block.children == 1 and not block.text and block not in wholes:
+            wrappers.append(block)
+        elif block.size:
+            if wrappers:
+                block.parent, block.wrappers, wrappers = wrappers[0].parent, tuple(wrappers), []
+            if block in wholes:
+                whole_of[block] = block
+            merged.append(block)
+    for whole in wholes.intersection(merged):
+        whole.text, whole.own_links, whole.children = " ".join(whole.pieces), whole.links, 0
+    return merged
 
 
 def _is_one_thing(block: Block) -> bool:

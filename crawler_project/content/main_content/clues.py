@@ -2,49 +2,49 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import repeat
 from math import exp, fsum, sqrt
 
 from selectolax.lexbor import LexborNode
 
 from crawler_project.content.main_content.blocks import Block
 
+#: A word of a name in any style, or one of the tags too short to be taken for a word.
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}|^(?:h[1-6]|[abip])$")
 #: These are also known inside a word, as in "navheader" and "submenu".
 _STEM = re.compile("nav|menu|header|footer|sidebar|comment|share|related|content|search")
+_LONGEST_NAMES, _MOST_WRAPPERS, _OPENING = 120, 12, 60
 _REMEMBERED_NAMES = 10_000
-
-
-def _names(node: LexborNode) -> str:
-    get = node.attributes.get
-    return f"{node.tag} {get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"[:120]
 
 
 def markup(block: Block, page_size: int) -> tuple[str, bool]:
     """The block's tags and names, and whether it is most of the page: then "sidebar" means "has one"."""
     names = _names(block.node)
-    for wrapper in block.wrappers:
-        names += " " + _names(wrapper.node)
+    for wrapper in block.wrappers[:_MOST_WRAPPERS]:
+        names += _names(wrapper.node)
     if block.opener:
-        names += " " + _names(block.opener)
+        names += _names(block.opener)
     return names, block.size > page_size / 2
 
 
+def _names(node: LexborNode) -> str:
+    get = node.attributes.get
+    return f" {node.tag} {get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"[:_LONGEST_NAMES]
+
+
 def markup_clues(names: str, is_large: bool) -> set[str]:
-    return set().union(*map(_large_clues if is_large else _small_clues, names.split()))
+    return set().union(*map(_name_clues, names.split(), repeat("large" if is_large else "small")))
 
 
-def _name_clues(size: str, name: str) -> list[str]:
+@lru_cache(_REMEMBERED_NAMES)
+def _name_clues(name: str, size: str) -> list[str]:
     words = " ".join(_NAME_WORD.findall(name)).lower()
     return [f"{size} {word}" for word in words.split() + _STEM.findall(words) if word != "div"]
 
 
-_large_clues = lru_cache(_REMEMBERED_NAMES)(partial(_name_clues, "large"))
-_small_clues = lru_cache(_REMEMBERED_NAMES)(partial(_name_clues, "small"))
-
-
 def text_clues(block: Block) -> set[str]:
-    return set(block.text[:60].lower().split())
+    return set(block.text[:_OPENING].lower().split())
 
 
 def shape_clue(block: Block) -> str:

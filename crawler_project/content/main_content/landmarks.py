@@ -24,10 +24,10 @@ _IDS = {
     "secondary": "aside",
     "nav": "nav",
     "navigation": "nav",
-    "menu": "nav",
     "footer": "footer",
     "comments": "comments",
 }
+#: Sidebars and footers, as most themes name them.
 _BY_CLASS = "div:is(.sidebar, .widget-area, .footer, .site-footer)"
 #: A `<main>` with less of the page's text than this is in the wrong place.
 _LEAST_SHARE, _LEAST_SHARE_WITH_HEADLINE = 0.15, 0.02
@@ -71,21 +71,22 @@ def _landmarks(body: LexborNode) -> dict[str | None, list[LexborNode]]:
         kind = _ROLES.get(node.attrs.sget("role")) or _IDS.get(node.id or "")
         if kind and kind != node.tag and node.mem_id != body.mem_id and not _is_section(node):
             found[kind].append(node)
-    for node in body.css(_BY_CLASS):
-        found["footer"].append(node)
+    found["footer"] += body.css(_BY_CLASS)
     return found
 
 
 def _is_section(node: LexborNode) -> bool:
     """A manual names its sections after their headings, and one may be about navigation."""
-    return node.attrs.get("class") == ("section" if node.tag == "div" else None) and "role" not in node.attrs
+    attributes = node.attributes
+    return attributes.get("class") == "section" or (node.tag == "section" and attributes.keys() == {"id"})
 
 
 def _is_banner(header: LexborNode) -> bool:
-    """A `<header>` further down may open an article."""
+    """A `<header>` is the site's at the top of the tree. Further down, it may open an article."""
     parent = header.parent
-    above = [parent, parent.parent] if parent and parent.tag in ("body", "div") else []
-    return header.tag != "header" or any(node and node.tag == "body" for node in above)
+    if parent and parent.tag == "div":
+        parent = parent.parent
+    return header.tag != "header" or (parent is not None and parent.tag == "body")
 
 
 def _is_note(aside: LexborNode) -> bool:

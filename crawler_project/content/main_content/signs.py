@@ -33,11 +33,8 @@ def headline(texts: list[Block], title: str) -> Block | None:
 
     def likeness(block: Block) -> float:
         words = block.text.lower().split()
-        return (
-            len(title_words.intersection(words)) / (len(words) + 1)
-            + 0.6 * (block.tag == "h1")
-            + 0.3 * block.guess
-        )
+        shared = len(title_words.intersection(words)) / (len(words) + 1)
+        return shared + 0.6 * (block.tag == "h1") + 0.3 * block.guess
 
     return max((block for block in texts if block.tag in ("h1", "h2")), key=likeness, default=None)
 

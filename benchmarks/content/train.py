@@ -24,11 +24,11 @@ from crawler_project.content.main_content.signs import signs
 LEAST_SITES_FOR_MARKUP, LEAST_SITES_FOR_TEXT = 15, 40
 PENALTY = 0.5
 SHORTENED_WEIGHT = 0.4
-TREES = 100
+TREES = 80
 BOOSTING = {
     "objective": "cross_entropy",
-    "num_leaves": 20,
-    "learning_rate": 0.11,
+    "num_leaves": 18,
+    "learning_rate": 0.13,
     "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 3,
     "feature_fraction": 0.4,

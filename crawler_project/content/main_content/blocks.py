@@ -80,8 +80,8 @@ def _gather(root: LexborNode) -> list[Block]:
     blocks = [Block(root, "body", None, [])]
     #: For the text of an element: its block, the inline element around it, and whether it is in a link.
     places: dict[int, tuple[Block | None, LexborNode | None, bool]] = {root.mem_id: (blocks[0], None, False)}
-    for piece in [node for node in root.traverse(include_text=True, skip_empty=True) if node.is_text_node]:
-        if not (text := (piece.text_content or "").strip()):
+    for piece in root.traverse(include_text=True, skip_empty=True):
+        if not (text := piece.text_content) or not (text := text.strip()):
             continue
         unmet, element = [], piece.parent or root
         while not (place := places.get(element.mem_id)):

@@ -23,7 +23,7 @@ def markup(block: Block, page_size: int) -> tuple[str, bool]:
     names = _names(block.node)
     for wrapper in block.wrappers[:_MOST_WRAPPERS]:
         names += _names(wrapper.node)
-    if block.opener:
+    if block.opener and len(block.pieces) < 3:  # In running text it is a mere word.
         names += _names(block.opener)
     return names, block.size > page_size / 2
 

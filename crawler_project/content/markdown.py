@@ -9,7 +9,8 @@ from turbohtml import Element, Markdown, Node, Text, parse
 
 from crawler_project.urls.resolve import resolve, without_credentials
 
-_STYLE = Markdown(tables=Markdown.Tables(cell_blocks="text"))
+# Unmarked, an exponent would run into its base.
+_STYLE = Markdown(tables=Markdown.Tables(cell_blocks="text"), inline=Markdown.Inline(sup="^"))
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _LANGUAGE = re.compile(r"(?<!\S)(?:language|lang|highlight(?:-source)?)-(?!default|none)([\w+#-]+)")
 #: Empty cells stand in for spans, up to this many for each cell of the table.
@@ -26,6 +27,7 @@ def to_markdown(html: str, base: str, encoding: str = "utf-8") -> str:
         _settle_image(image, base, encoding)
     for link in page.select("a"):
         _settle_link(link, base, encoding)
+    page.strip_tags("sup:has(> a), a > sup")  # The link sets a footnote's number apart.
     for code in page.select("code:not(pre *, code *)"):
         _open_to_links(code)
     for code in page.select("pre:not(pre pre)"):
@@ -136,10 +138,8 @@ def _pad_spans(rows: list[Element], allowance: int) -> None:
             while allowance > 0 and covered_until[column] > number:
                 cell.insert_before(Element("td"))
                 column, allowance = column + 1, allowance - 1
-            width, height = (
-                min(_take_span(cell, "colspan"), max(allowance, 0) + 1),
-                _take_span(cell, "rowspan"),
-            )
+            width = min(_take_span(cell, "colspan"), allowance + 1)
+            height = _take_span(cell, "rowspan")
             for place in range(width):
                 covered_until[column + place] = number + height
                 if place:

@@ -1,10 +1,16 @@
+import json
+from importlib.resources import files
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawler_project.content import main_content
 from crawler_project.content.document import Document
 from crawler_project.content.documents.pages import as_page
+from crawler_project.content.main_content.clues import Clues
 from crawler_project.content.main_content.forest import SCALE, Forest
+from crawler_project.content.main_content.signs import signs
 from tests.documents import docx, paragraph
 from tests.pages import document, snapshot
 
@@ -128,6 +134,14 @@ def test_a_page_with_text_has_main_text_and_no_words_but_its_own(source):
     assert set(main.split()) <= set(whole.split())
 
 
+def test_the_shipped_model_was_fitted_to_as_many_signs_as_the_code_gives():
+    fitted = json.loads(files(main_content).joinpath("model.json").read_bytes())
+    blocks = main_content.candidates(document(PARAGRAPHS).tree.body)
+    Clues(fitted["clues"]).guess(blocks)
+    of_page, [(_, own, of_parent), *_] = signs(blocks, "")
+    assert len(of_page + of_parent + own) == fitted["signs"]
+
+
 TREES = st.recursive(
     st.integers(-99, 99),
     lambda below: st.tuples(st.integers(0, 2), st.integers(0, 4), below, below).map(list),
@@ -136,10 +150,10 @@ TREES = st.recursive(
 
 
 @given(st.lists(TREES, min_size=1, max_size=5), st.lists(st.integers(-1, 5), min_size=3, max_size=3))
-def test_the_forest_adds_up_the_leaves_that_a_walk_down_each_tree_reaches(trees, signs):
+def test_the_forest_adds_up_the_leaves_that_a_walk_down_each_tree_reaches(trees, values):
     def walk(tree):
-        return tree if isinstance(tree, int) else walk(tree[2] if signs[tree[0]] <= tree[1] else tree[3])
+        return tree if isinstance(tree, int) else walk(tree[2] if values[tree[0]] <= tree[1] else tree[3])
 
     forest = Forest(trees, 3)
-    leaves = forest.leaves(signs[:1]) & forest.leaves(signs[1:], 1)
+    leaves = forest.leaves(values[:1]) & forest.leaves(values[1:], 1)
     assert forest.log_odds(leaves) == sum(map(walk, trees)) / SCALE

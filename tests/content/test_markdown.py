@@ -30,6 +30,10 @@ def test_links_and_images_are_absolute_and_lead_somewhere(source, markdown):
     assert to_markdown(source, URL) == markdown
 
 
+def test_an_exponent_is_marked_and_a_footnote_is_a_link():
+    assert to_markdown("2<sup>48</sup><sup><a href=#n>1</a></sup>", URL) == f"2^48^[1]({URL}#n)"
+
+
 def test_links_follow_the_base_of_the_page():
     assert document("<base href=/b/><p><a href=x>Wren</a>").markdown == "[Wren](http://site.test/b/x)"
 

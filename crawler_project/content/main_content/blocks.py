@@ -80,10 +80,11 @@ def _gather(root: LexborNode) -> list[Block]:
     blocks = [Block(root, "body", None, [])]
     #: For the text of an element: its block, the inline element around it, and whether it is in a link.
     places: dict[int, tuple[Block | None, LexborNode | None, bool]] = {root.mem_id: (blocks[0], None, False)}
+    unmet: list[LexborNode] = []
     for piece in root.traverse(include_text=True, skip_empty=True):
         if not (text := piece.text_content) or not (text := text.strip()):
             continue
-        unmet, element = [], piece.parent or root
+        element = piece.parent or root
         while not (place := places.get(element.mem_id)):
             unmet.append(element)
             element = element.parent or root
@@ -105,6 +106,7 @@ def _gather(root: LexborNode) -> list[Block]:
             places[element.mem_id] = (block, inline, in_link)
         if not block:
             places.update((element.mem_id, (None, None, False)) for element in unmet)
+            unmet.clear()
             continue
         if not block.pieces:
             block.opener = inline

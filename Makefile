@@ -21,6 +21,7 @@ benchmark: .venv/.installed
 
 docs: .venv/.installed
 	$(BIN)/python docs/arguments.py > docs/arguments.md
+	$(BIN)/python docs/checks.py > docs/checks.md
 
 PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command 'make requirements'
 

@@ -7,14 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.features import awkward, mirror, reports, spiders
+from benchmarks.features import awkward, kept, mirror, reports, spiders
 from benchmarks.render import render
 from benchmarks.spread import spread
-from benchmarks.targets import peers, polite, queue, scale, start
+from benchmarks.targets import corpus, https, peers, polite, queue, scale, small, start
 
 ALL = {
     benchmark.__name__: benchmark
-    for benchmark in (peers, polite, queue, scale, start, spiders, awkward, mirror, reports, spread, render)
+    for benchmark in (
+        *(peers, small, https, corpus, polite, queue, scale, start),
+        *(spiders, kept, awkward, mirror, reports, spread, render),
+    )
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
@@ -30,3 +33,4 @@ for name in options.names or ALL:
     # Outside the checkout, so that the stock spider gets none of the project's settings.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         ALL[name](options.runs)
+    os.environ.pop("SSL_CERT_FILE", None)

@@ -1,10 +1,14 @@
 """Every other feature, on a small and a large input."""
 
 import shutil
+import sys
 
 from benchmarks import pages
 from benchmarks.measure import CRAWLER, FLAT_OUT, crawl, median, run
-from benchmarks.servers import made_up, manuals
+from benchmarks.servers import MANUALS, SMALL_MANUALS, made_up, manuals
+
+#: An audit that asks no other site.
+_INSIDE = ("-a", "check_links=0")
 
 
 def _show(label, command, runs, **options):
@@ -37,6 +41,26 @@ def spiders(runs):
             )
 
 
+def kept(runs):
+    """What is done with a real site after its first crawl, and the other ways to make that crawl."""
+    with manuals(roots := SMALL_MANUALS | MANUALS) as seeds:
+        for site, seed in seeds.items():
+            first = crawl("linkspider", *FLAT_OUT, "-O", "out.jsonl", seed=seed)
+            settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 16}
+            call = f"crawl('linkspider', seed={seed!r}, delay=0, settings={settings})"
+            python = [sys.executable, "-c", f"from crawler_project import crawl; list({call})"]
+            _show(f"{site}: audit of the URL", [*CRAWLER, "audit", seed, *FLAT_OUT, *_INSIDE], runs)
+            _show(f"{site}: audit of the folder", [*CRAWLER, "audit", roots[site], *_INSIDE], runs)
+            _show(f"{site}: crawl() in Python", python, runs)
+            _show(f"{site}: first crawl", first, runs)
+            for label, command in (
+                ("extract", [*CRAWLER, "extract", "-O", "out.jsonl"]),
+                ("extract Markdown", [*CRAWLER, "extract", "-a", "columns=url,markdown", "-O", "out.jsonl"]),
+                ("recrawl", first),
+            ):
+                _show(f"{site}: {label}", command, runs, keep_jobs=True)
+
+
 def awkward(runs):
     """One awkward page each."""
     for label, html in pages.AWKWARD.items():
@@ -54,7 +78,7 @@ def mirror(runs):
     with manuals() as seeds:
         for site, seed in seeds.items():
             commands = (
-                crawl("mirror", *FLAT_OUT, seed=seed, dir="copy", max_depth=-1),
+                crawl("mirror", *FLAT_OUT, seed=seed, dir="copy"),
                 ["wget", "-q", "-m", "-p", "-k", "-E", "-P", "copy", seed],
             )
             rounds = []
@@ -71,15 +95,20 @@ def reports(runs):
     """The reports and the concordance, up to a job of 50,000 pages and 2,000,000 links."""
     for size in (500, 50_000):
         with made_up(pages.articles(size, links=39)) as (site,):
-            run(crawl("linkspider", *FLAT_OUT, seed=f"{site}/0", max_depth=-1))
+            run(crawl("linkspider", *FLAT_OUT, seed=f"{site}/0"))
         for words in (
             "report -O report.html",
             *(
                 f"report --table {table} -O out.csv"
-                for table in ("broken", "inlinks", "redirects", "skipped")
+                for table in ("issues", "broken", "inlinks", "redirects", "skipped")
             ),
             f"report --why {site}/{size - 1}",
             "concordance -O out.csv",
             "concordance --word page -O out.csv",
         ):
-            _show(f"{size:6,} pages: {words.partition(' -O')[0][:28]}", [*CRAWLER, *words.split()], runs)
+            _show(
+                f"{size:6,} pages: {words.partition(' -O')[0][:28]}",
+                [*CRAWLER, *words.split()],
+                runs,
+                keep_jobs=True,
+            )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import statistics
 import subprocess
@@ -27,8 +28,10 @@ class Cost:
         return f"{self.wall:6.2f} s  {self.cpu:6.2f} s CPU  {self.megabytes:4.0f} MB"
 
 
-def run(command, *, until=None, ok=(0,)):
+def run(command, *, until=None, ok=(0,), keep_jobs=False):
     """Run `command` to its end, or interrupt it as soon as `until()` is true."""
+    if not keep_jobs:  # With a run before it, a crawl would only ask what has changed.
+        shutil.rmtree(".scrapy", ignore_errors=True)
     started = time.monotonic()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     errors = []
@@ -54,16 +57,16 @@ def median(costs):
 
 def crawl(spider, *words, **arguments):
     options = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
-    return [*CRAWLER, "crawl", spider, "-a", "fresh=1", *options, *words]
+    return [*CRAWLER, "crawl", spider, *options, *words]
 
 
-def stock(seed, *words):
+def stock(seed, *words, spider="stock_spider.py"):
     return [
         sys.executable,
         "-m",
         "scrapy",
         "runspider",
-        PEERS / "stock_spider.py",
+        PEERS / spider,
         "-a",
         f"seed={seed}",
         *words,

@@ -1,5 +1,6 @@
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,24 +15,34 @@ OUTPUT = Path("demo-output")
 
 
 def _steps(site: str) -> list[list[str]]:
+    def given(*arguments: str) -> list[str]:
+        return [option for argument in arguments for option in ("-a", argument)]
+
+    def to(name: str) -> list[str]:
+        return ["-O", str(OUTPUT / name)]
+
     def crawl(spider: str, *arguments: str) -> list[str]:
         # The practice site is our own, so the demo can do without the one-second delay.
-        options = [option for argument in (*arguments, "delay=0", "fresh=1") for option in ("-a", argument)]
-        return ["crawl", spider, *options, "-O", str(OUTPUT / f"{spider}.csv")]
+        return ["crawl", spider, *given(*arguments, "delay=0", "fresh=1"), *to(f"{spider}.csv")]
 
+    news = given("only=/news$", "each=tr.story", "field.title=td.title", "field.score=+ tr span.score")
     return [
         crawl("unitguide", f"seed={site}/units"),
         crawl("sitemapspider", f"seed={site}/"),
         crawl("idspider", f"template={site}/view/{{id}}"),
         crawl("mirror", f"seed={site}/", f"dir={OUTPUT / 'mirror'}"),
         crawl("linkspider", f"seed={site}/"),
-        ["report", "-O", str(OUTPUT / "report.html")],
-        ["concordance", "-O", str(OUTPUT / "concordance.csv")],
+        ["extract", *given("columns=url,title,markdown"), *to("corpus.jsonl")],
+        ["concordance", *to("concordance.csv")],
+        ["suggest", f"{site}/news", "title=Cygnets on the lagoon", "score=211 points", *given("delay=0")],
+        ["extract", *news, *to("news.csv")],
+        crawl("linkspider", f"seed={site}/"),  # Again, to be told what has changed.
+        ["audit", f"{site}/", *given("delay=0", "fresh=1", "check_links=0"), *to("report.html")],
     ]
 
 
 class Command(ProjectCommand):
-    """Crawl the bundled practice site with each spider, into demo-output/"""
+    """Crawl the bundled practice site with each spider and command, into demo-output/"""
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -56,7 +67,7 @@ class Command(ProjectCommand):
         shutil.rmtree(OUTPUT / "mirror", ignore_errors=True)  # Its folder is named after the last run's port.
         environment = os.environ | {"no_proxy": "127.0.0.1"}
         for step in _steps(site):
-            print(f"\n$ {PROGRAM}", *step, flush=True)
+            print(f"\n$ {PROGRAM}", shlex.join(step), flush=True)
             if subprocess.run(
                 [sys.executable, "-m", "crawler_project" if PROGRAM == "crawler" else "scrapy", *step],
                 env=environment,

@@ -43,13 +43,13 @@ def csv_line(values: Iterable[Any]) -> str:
 
 
 def _csv_cell(value: Any) -> str:
-    text = flat(value)
+    text = value if isinstance(value, str) else flat(value)
     if not isinstance(text, str):
         return "" if text is None else str(text)
     if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(text):
         text = "'" + text
     # A semicolon or tab is quoted too: a spreadsheet may split there, and find a formula behind it.
-    if any(mark in text for mark in ',"\n\r;\t'):
+    if "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text:
         return '"' + text.replace('"', '""') + '"'
     return text
 

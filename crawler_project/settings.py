@@ -31,6 +31,7 @@ CONCURRENT_REQUESTS = 256  # Across sites: slow ones must not take every place.
 AUTOTHROTTLE_ENABLED = True
 AUTOTHROTTLE_START_DELAY = 0  # DOWNLOAD_DELAY is the floor from the first request on.
 DEPTH_LIMIT = 1000  # A backstop: chains of pages end where they bring nothing new.
+VARIANTS = "skip"
 RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
 RETRY_WAIT = 1  # Seconds before the first retry. It doubles with each.
 WALL_CHECK = True
@@ -96,6 +97,8 @@ EXTENSIONS_BASE = base_components("EXTENSIONS") | {
     "crawler_project.job.rows.RowRecorder": 0,
     "crawler_project.politeness.scope.Admission": 100,
     "crawler_project.politeness.walls.Walls": 110,
+    "crawler_project.politeness.session_ids.SessionIds": 112,
+    "crawler_project.politeness.variants.Variants": 114,
     "crawler_project.job.changes.ChangeRecorder": 120,
     "crawler_project.fetch.login.Login": 100,
     "crawler_project.export.feeds.JobFeeds": 200,

@@ -244,7 +244,16 @@ class ScopeArguments(RuleArguments):
         super().apply(settings)
 
 
-class FollowArguments(ScopeArguments):
+class DiscoveryArguments(ScopeArguments):
+    """Of a spider that finds pages by their links."""
+
+    variants: Annotated[Literal["skip", "all"], Sets("VARIANTS"), Changeable] = Field(
+        "skip",
+        description="all: also fetch the kinds of URL that turn out to be other views of known pages",
+    )
+
+
+class FollowArguments(DiscoveryArguments):
     nofollow: Literal["obey", "ignore"] = Field(
         "obey", description="obey or ignore rel=nofollow, meta robots and X-Robots-Tag"
     )

@@ -11,6 +11,7 @@ from crawler_project.store.states import Reason
 
 _FAILURES_SHOWN = 5
 _SITE_PROBLEMS_SHOWN = 8
+_PATTERNS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +107,8 @@ def _failures(job: Job, number: int) -> Iterator[str]:
 
 def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]) -> Iterator[str]:
     if not job.verdict.finished:
-        yield "Nothing is lost: run the same command again to resume."
+        if job.frontier.waiting or job.verdict.stopped or Reason.DEPTH not in skipped:
+            yield "Nothing is lost: run the same command again to resume."
         return
     yield from _stopped_at_first_page(job, skipped)
     if job.was_finished and not job.ledger.settled:
@@ -116,6 +118,7 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
         )
     budget = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
     yield from limit_advice(skipped, job.limits.depth, budget)
+    yield from _variant_advice(job)
     if soft := job.store.tallies.count_soft_404s():
         yield f'{count(soft, "page")} said "not found" under a status of success (soft 404).'
     if actions := skipped.get(Reason.ACTION):
@@ -127,6 +130,19 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
         yield "The rows are only in the job. Add -o rows.csv to get them in a file."
     if job.ledger.done and failures:
         yield f"To see which pages link to what failed: {PROGRAM} report --table broken"
+
+
+def _variant_advice(job: Job) -> Iterator[str]:
+    groups = job.store.patterns.skipped()
+    if groups and job.limits.skips_variants:
+        yield "Left out, because their kind brought nothing new. To fetch them too, add -a variants=all."
+    elif groups:
+        yield "Left out, because they are known pages:"
+    for reason, detail, number in groups[:_PATTERNS_SHOWN]:
+        yield f"  {number:,} {reason}  {detail}"
+    if rest := groups[_PATTERNS_SHOWN:]:
+        total = count(sum(number for _, _, number in rest), "URL")
+        yield f"  and {total} of {count(len(rest), 'other kind')}: {PROGRAM} report --why URL explains each."
 
 
 def _stopped_at_first_page(job: Job, skipped: dict[str, int]) -> Iterator[str]:

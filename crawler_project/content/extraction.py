@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from crawler_project.content import declared
 from crawler_project.content.columns import COLUMNS
 from crawler_project.content.document import Document
 from crawler_project.content.documents.pages import ConvertedSnapshot
@@ -65,6 +66,7 @@ class Extraction:
     is_script_shell: bool
     #: The arguments whose selectors matched, such as `field.price`.
     matched: set[str] = field(default_factory=set)
+    canonical: str = ""
 
 
 def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
@@ -73,12 +75,28 @@ def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
     links = page.links(by_label=plan.logged_in)
     embedded = embedded_files(page.tree, page.base, page.encoding) if plan.embedded else []
     asks_password = "assword" in page.html and page.tree.css_first("input[type=password i]") is not None
+    canonical = _canonical(page)
     # From here on the tree may be edited.
     rows, matched = _rows(page, plan) if plan.wants_rows(page.url) else ([], set())
     is_shell = len(page.text) < 100 and len(links.plain) < 2 and "<script" in page.html.lower()
     return Extraction(
-        page.title, page.text, page.directives, links, embedded, rows, asks_password, is_shell, matched
+        page.title,
+        page.text,
+        page.directives,
+        links,
+        embedded,
+        rows,
+        asks_password,
+        is_shell,
+        matched,
+        canonical,
     )
+
+
+def _canonical(page: Document) -> str:
+    headers = page.snapshot.headers.get("Link", [])
+    is_declared = headers or "canonical" in page.html  # A look at the source spares many pages a selector.
+    return declared.canonical(page.tree, headers, page.base, page.encoding) if is_declared else ""
 
 
 def _rows(page: Document, plan: Plan) -> tuple[list[Row], set[str]]:

@@ -18,12 +18,13 @@ from crawler_project.content.extraction import extract
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.fetch.second_core import SecondCore
 from crawler_project.job import meta
+from crawler_project.job.changes import is_new
 from crawler_project.job.job import Job
 from crawler_project.job.reading import remember_extraction, snapshot_of
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.store.faults import Fault, FaultCode
-from crawler_project.store.states import Change, Kind, Reason, State
+from crawler_project.store.states import Change, Kind, Reason
 from crawler_project.urls.parts import is_local
 
 
@@ -83,9 +84,7 @@ class PageReader:
         baseline = self._job.baseline
         before = baseline.snapshots.get(visit.key) if baseline else None
         if before is None:
-            known = baseline.urls.known(visit.key) if baseline else None
-            was_not_kept = not self._job.ledger.keeps_pages or (known and known.state == State.DONE)
-            return "" if was_not_kept else Change.NEW, ""
+            return Change.NEW if is_new(self._job, visit) else "", ""
         if before.packed == fetched.packed:
             return Change.SAME, ""
         if document_type(before.body):

@@ -13,8 +13,30 @@ from crawler_project.store.store import Store
 from crawler_project.store.urls import Known
 from crawler_project.urls.parts import site_of
 
+_PUT_OFF = (Reason.VARIANT, Reason.TRAP)
 #: A page that is skipped for one of these may be as it was, and may still link to others.
-_NOT_REACHED = (None, Reason.BUDGET, Reason.DEPTH, Reason.ROBOTS, Reason.TOO_LARGE, Reason.NOFOLLOW)
+_NOT_REACHED = (
+    None,
+    Reason.BUDGET,
+    Reason.DEPTH,
+    Reason.ROBOTS,
+    Reason.TOO_LARGE,
+    Reason.NOFOLLOW,
+    *_PUT_OFF,
+)
+
+
+def is_new(job: Job, visit: Visit) -> bool:
+    """For a page that the run before has not kept: it may have had it, or put off it or the way to it."""
+    if job.baseline is None:
+        return job.ledger.keeps_pages
+    for page in job.store.patterns.ancestors(visit.id):
+        if known := job.baseline.urls.known(job.store.urls.key(page.id)):
+            was_fetched = page.id == visit.id and known.state == State.DONE and known.kind == Kind.PAGE
+            return not (was_fetched or known.reason in _PUT_OFF)
+        if page.id != visit.id and page.novelty is None:
+            break
+    return True
 
 
 class ChangeRecorder(JobPart):

@@ -34,6 +34,8 @@ class SpiderContract:
     columns: tuple[str, ...] | None = None
     #: Its callbacks get HTML pages only, and may get an unchanged one from the run before.
     reads_pages = False
+    #: It leaves it to the job which of a page's links are worth following.
+    follows_links = False
     #: A page that a whole run does not come across is gone.
     finds_every_page = True
 

@@ -14,6 +14,7 @@ from crawler_project.store.store import Store
 from crawler_project.store.urls import Known
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import site_of
+from crawler_project.urls.patterns import count_options
 
 #: Links that recur are answered from memory. Past this many, the memory starts afresh.
 _REMEMBERED_LINKS = 50_000
@@ -46,12 +47,16 @@ Judge = Callable[[str, Discovery], Kind | Fault]
 
 class Frontier:
     def __init__(self, store: Store, limits: Limits) -> None:
-        self._urls = store.urls
+        self._urls, self._patterns = store.urls, store.patterns
         self._limits = limits
         self._known: dict[tuple[object, ...], dict[str, tuple[int, int]]] = {}
         self._known_count = 0
         #: Asked about each new URL until one skips it, in the order of their components in the settings.
         self.judges: list[Judge] = []
+        #: Given a URL, its key and the URL that has that key already: the key to record it under.
+        self.own_key: Callable[[str, str, Known | None], str] = lambda url, key, first: key
+        #: Is a URL that got a key of its own known to be the same page all the same?
+        self.is_same_page: Callable[[str], bool] = lambda url: False
         #: URLs queued.
         self.waiting = 0
         #: The visits under way or held in memory, by URL ID.
@@ -94,15 +99,33 @@ class Frontier:
     def add(self, url: str, found: Discovery, key: str | None = None) -> tuple[int, bool]:
         """Record `url`. Return its ID, and whether it is now to be fetched because of this discovery."""
         key = key or page_key(url)
-        old = self._urls.known(key)
+        first = self._urls.known(key)
+        is_plain = url == key and (first is None or first.url == key)
+        is_handed_an_id = found.hops and first and first.state == State.REDIRECTED
+        if is_plain or is_handed_an_id or (own := self.own_key(url, key, first)) == key:
+            return self._add(url, found, key, first)
+        url_id, is_wanted = self._add(url, found, own, self._urls.known(own))
+        return first.id if first and not found.held and self.is_same_page(url) else url_id, is_wanted
+
+    def requeue(self, site: str, url_ids: list[int], *, as_samples: bool = False) -> bool:
+        """Queue URLs that were put off. False if there are none."""
+        count = sum(
+            self._patterns.requeue(url_id, self._limits.depth, as_sample=as_samples) for url_id in url_ids
+        )
+        self.waiting += count
+        if count:
+            self.on_queued(site)
+        return count > 0
+
+    def _add(self, url: str, found: Discovery, key: str, old: Known | None) -> tuple[int, bool]:
         if old is None:
             return self._write(None, key, url, found, *self._judge(url, found))
         if old.kind != found.kind and old.id not in self.visits and _was_mistaken(old, found.kind):
             self.waiting -= old.state == State.QUEUED
             return self._write(old.id, key, url, found, *self._judge(url, found))
-        if old.state == State.SKIPPED and (
-            old.reason not in _FINAL_REASONS or old.detail == SUBMITTED.detail
-        ):
+        is_final = old.reason in _FINAL_REASONS and old.detail != SUBMITTED.detail
+        is_put_off = old.reason in (Reason.VARIANT, Reason.TRAP) and old.detail and found.depth
+        if old.state == State.SKIPPED and not (is_final or is_put_off):
             return self._reconsider(old, key, url, found)
         if old.id not in self.visits:
             # A redirect may lead elsewhere this time, as when it has set a cookie.
@@ -143,7 +166,10 @@ class Frontier:
         site = site_of(url)
         state = "skipped" if skip else "held" if found.held else "queued"
         data = orjson.dumps(found.data).decode() if found.data else None
-        place = found.seed, found.referrer, found.depth, found.priority, found.hops
+        # Within a depth, likely content goes first.
+        is_link = "?" in url and kind is Kind.PAGE and found.depth and not found.data
+        priority = found.priority - (count_options(url) if is_link else 0)
+        place = found.seed, found.referrer, found.depth, priority, found.hops
         why = (str(skip.code), skip.detail or None) if skip else (None, None)
         values = (url, site, str(kind), *place, data, state, *why)
         if url_id is None:

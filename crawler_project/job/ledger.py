@@ -87,20 +87,27 @@ class Ledger:
 
     def take(self, site: Site) -> Visit | None:
         """The site's next URL, unless a budget or the order of depths holds it back."""
+        while visit := self._take_any(site):
+            if not any(part.declines(visit) for part in self._parts):
+                return self._open_visit(visit, site)
+            del self._frontier.visits[visit.id]
+        return None
+
+    def _take_any(self, site: Site) -> Visit | None:
         if site.held and self._within_budget(site):
-            return self._open_visit(site.held.popleft(), site)
+            return site.held.popleft()
         if (waiting := self._next(site)) is None:
             return None
-        url_id, key, url, kind, seed, depth, referrer, referrer_url, hops, data, failed, replay = waiting
+        url_id, key, url, kind, seed, depth, referrer, referrer_url, hops, data, *flags = waiting
         self._store.urls.set_state(url_id, State.ACTIVE)
         self._frontier.waiting -= 1
         visit = Visit(
             url_id, key, url, site.name, _KINDS[kind], seed, depth, referrer, referrer_url or "", hops
         )
         visit.data = orjson.loads(data) if data else None
-        visit.failed_before, visit.replay = bool(failed), bool(replay)
+        visit.failed_before, visit.replay, visit.is_sample = map(bool, flags)
         self._frontier.visits[url_id] = visit
-        return self._open_visit(visit, site)
+        return visit
 
     def _open_visit(self, visit: Visit, site: Site) -> Visit:
         if visit.kind is Kind.PAGE:
@@ -111,6 +118,8 @@ class Ledger:
 
     def settle(self, visit: Visit, *, announce: bool = True) -> None:
         """Store a visit's outcome, page, rows and links. One without an outcome goes back to wait."""
+        for part in self._parts:
+            part.settling(visit)
         state, outcome, harvest = visit.state, visit.outcome, visit.harvest
         self._close_visit(visit, state)
         if state is State.QUEUED or state is State.HELD:

@@ -11,6 +11,13 @@ class JobPart:
     def opened(self) -> None:
         """The run begins: the store is the job's own from here on."""
 
+    def declines(self, visit: Visit) -> bool:
+        """The visit is about to start. True if it is not to: the part has then stored why."""
+        return False
+
+    def settling(self, visit: Visit) -> None:
+        """The visit is over. Its outcome and its rows may still be changed."""
+
     def settled(self, visit: Visit) -> None:
         """The visit is being stored. What is written now commits with it."""
 

@@ -86,6 +86,8 @@ class Visit:
     failed_before: bool = False
     #: Fetched only to get its unstorable requests back: its rows are in the store already.
     replay: bool = False
+    #: Its kind of URL is put off, and it is fetched to see whether that is right.
+    is_sample: bool = False
     #: The request could not be stored, so it waits in memory.
     held: bool = False
     request: Request | None = None

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from crawler_project.mirror.catalogue import Catalogue, Original
 from crawler_project.mirror.file_names import file_path
 from crawler_project.mirror.references import Role, rewrite
-from crawler_project.urls.keys import page_key
+from crawler_project.urls.keys import page_key, twin_key
 
 _STATE = ".mirror"
 _ENTRY = "index.html"
@@ -37,10 +37,9 @@ class MirrorFolder:
         return self._drafts / str(name)
 
     def save(
-        self, url: str, media_type: str, headers: dict[str, list[str]], content: Original | bytes | Path
+        self, key: str, media_type: str, headers: dict[str, list[str]], content: Original | bytes | Path
     ) -> None:
         """An original waits in the catalogue until `publish` knows where its links lead."""
-        key = page_key(url)
         path = file_path(key, media_type, self.catalogue.claim)
         if not isinstance(content, Original):
             self._place(path, content)
@@ -54,7 +53,7 @@ class MirrorFolder:
 
         @lru_cache(maxsize=50_000)
         def locate(folder: str, url: str) -> str | None:
-            path = paths.get(page_key(url))
+            path = paths.get(twin_key(url)) or paths.get(page_key(url))
             return path and _relative(path, folder)
 
         # New files come first, so that an old page never links to one that is not there yet.

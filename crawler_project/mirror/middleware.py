@@ -22,8 +22,8 @@ from crawler_project.mirror.folder import MirrorFolder
 from crawler_project.mirror.large_files import LargeFiles
 from crawler_project.mirror.redirects import destinations, is_page
 from crawler_project.refusal import Refusal, WrongArguments
-from crawler_project.store.states import Kind
-from crawler_project.urls.keys import page_key
+from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.keys import page_key, twin_key
 
 _PARTLY_UPDATED = (
     "The pages are written, and only files on other sites are missing. "
@@ -39,6 +39,7 @@ _READERS = {
     "image/svg+xml": requisites.page_references,
     _MANIFEST: requisites.manifest_references,
 }
+_SAVED_KINDS = (Kind.PAGE, Kind.ASSET)
 
 
 class MirrorMiddleware(Revalidation, JobPart):
@@ -63,22 +64,26 @@ class MirrorMiddleware(Revalidation, JobPart):
 
     def _visit(self, request: Request) -> Visit | None:
         visit = self.job.visits.get(request.id)
-        return visit if visit and visit.kind is not Kind.CHECK else None
+        return visit if visit and visit.kind in _SAVED_KINDS else None
+
+    def _key(self, url: str) -> str:
+        """The job decides whether a URL with what looks like a session ID is a page of its own."""
+        return twin if self.job.store.urls.known(twin := twin_key(url)) else page_key(url)
 
     def earlier(self, visit: Visit) -> Snapshot | None:
         """What the copy holds, whichever job saved it."""
-        entry = self._catalogue.entry(key := page_key(visit.url))
+        entry = self._catalogue.entry(key := self._key(visit.url))
         is_saved = entry and (entry.is_rewritten or (self._folder.root / entry.path).exists())
-        return self._catalogue.snapshot(key, visit.url) if is_saved and visit.kind is not Kind.CHECK else None
+        return self._catalogue.snapshot(key, visit.url) if is_saved and visit.kind in _SAVED_KINDS else None
 
     def pages_of(self, origin: str) -> Iterator[Snapshot]:
         for key, path in self._catalogue.rewritten():
-            if key.startswith(origin) and is_page(path) and key not in self._replaced:
+            if key.startswith(origin) and is_page(path) and key not in self._replaced and " " not in key:
                 yield from filter(None, [self._catalogue.snapshot(key, key)])
 
     def _saved_file(self, visit: Visit) -> SavedFile | None:
         """What the copy holds for this URL, unless that is a page."""
-        entry = self._catalogue.entry(page_key(visit.url))
+        entry = self._catalogue.entry(self._key(visit.url))
         return (
             entry if entry and not is_page(entry.path) and (self._folder.root / entry.path).exists() else None
         )
@@ -109,7 +114,7 @@ class MirrorMiddleware(Revalidation, JobPart):
                 response = self.replay(earlier, request)
             else:
                 self._save(visit, request, response)
-            self._catalogue.set_redirect(page_key(visit.url), None)
+            self._catalogue.set_redirect(self._key(visit.url), None)
             return response
         return request  # It could not be saved, so it waits for the next run.
 
@@ -122,12 +127,12 @@ class MirrorMiddleware(Revalidation, JobPart):
         return request
 
     def replay(self, earlier: Snapshot, request: Request) -> Response:
-        entry = self._catalogue.entry(page_key(earlier.url))
+        entry = self._catalogue.entry(self._key(earlier.url))
         if not (entry and entry.is_rewritten):
             return Response(request.url, headers=Headers(earlier.headers, encoding="latin-1"))
         response = super().replay(earlier, request)
         # It is read again, since the version that saved it may have known fewer kinds of reference.
-        key, content_type = page_key(earlier.url), earlier.headers.get("Content-Type", [""])[-1]
+        key, content_type = self._key(earlier.url), earlier.headers.get("Content-Type", [""])[-1]
         saved = self._catalogue.original(key)
         original = (
             _original(response, earlier.url, _media_type(response, content_type), content_type) or saved
@@ -146,16 +151,19 @@ class MirrorMiddleware(Revalidation, JobPart):
             content = self._large.content(response)
         elif original := _original(response, visit.url, media_type, content_type):
             content, request.meta[meta.REFERENCES] = original, original.references
-            self._replaced[page_key(visit.url)] = self._catalogue.record(page_key(visit.url))
+            self._replaced[self._key(visit.url)] = self._catalogue.record(self._key(visit.url))
         else:
             content = response.body
-        self._folder.save(visit.url, media_type, headers, content)
+        self._folder.save(self._key(visit.url), media_type, headers, content)
 
     def settled(self, visit: Visit) -> None:
         if visit.outcome.target:
             with self.job.guarded():
                 target = self.job.store.urls.url(visit.outcome.target)
-                self._catalogue.set_redirect(page_key(visit.url), page_key(target))
+                self._catalogue.set_redirect(self._key(visit.url), self._key(target))
+        elif visit.outcome.reason is Reason.VARIANT and visit.key == twin_key(visit.url):
+            with self.job.guarded():
+                self._catalogue.restore(visit.key, [])  # It was a known page under another session ID.
 
     def committing(self) -> None:
         self._catalogue.commit()
@@ -164,7 +172,7 @@ class MirrorMiddleware(Revalidation, JobPart):
         self._catalogue.commit()
 
     def withdrawn(self, visits: Collection[Visit]) -> None:
-        for key in (page_key(visit.url) for visit in visits):
+        for key in (self._key(visit.url) for visit in visits):
             self._catalogue.set_redirect(key, None)
             if key in self._replaced:
                 self._catalogue.restore(key, self._replaced.pop(key))

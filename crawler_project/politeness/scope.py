@@ -10,6 +10,7 @@ from crawler_project.job.frontier import Discovery
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
+from crawler_project.politeness.lookalikes import Lookalikes
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason
 from crawler_project.urls.parts import folder_of, host_of, is_document, is_local, is_media, path_of, site_of
@@ -53,6 +54,7 @@ class Admission(JobPart):
         self._subdomains = tuple(f".{domain}" for domain in self._rules.domains)
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT")
         self._scope = lru_cache(maxsize=10_000)(self._load_scope)
+        self._lookalikes = Lookalikes(job)
         job.frontier.judges.append(self.judge)
         job.add(self)
 
@@ -80,8 +82,13 @@ class Admission(JobPart):
         if rules.allow and not found.hops and not rules.allow.search(url):
             return Fault(Reason.RULE)
         if rules.media is not Kind.PAGE and is_media(url) and not (self._documents and is_document(url)):
-            return rules.media or Fault(Reason.NOT_HTML)
+            return self._judge_file_name(url, found)
         return kind
+
+    def _judge_file_name(self, url: str, found: Discovery) -> Kind | Fault:
+        if self._lookalikes.may_be_page(url) or (found.skip and not self._rules.media):
+            return Kind.PAGE  # A link that is not to be followed keeps that reason, so it is never tried.
+        return self._rules.media or Fault(Reason.NOT_HTML)
 
     def _is_in_scope(self, url: str, seed: int) -> bool:
         if self._subdomains and not f".{host_of(url)}".endswith(self._subdomains):

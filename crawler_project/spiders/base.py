@@ -43,7 +43,7 @@ class JobSpider(DeclaredSpider):
 
     #: Shown by `scrapy describe`.
     example: ClassVar[str] = "-a seed=https://example.com/ -o pages.csv"
-    reads_pages = True
+    reads_pages = follows_links = True
     _script_shells = 0
 
     @classmethod

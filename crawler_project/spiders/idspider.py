@@ -94,6 +94,7 @@ class IdSpider(PageSpider, JobPart):
     Arguments = IdArguments
     example = "-a 'template=https://example.com/view/{id}' -o pages.csv"
     finds_every_page = False  # The count may end at a gap.
+    follows_links = False
     _gave_up = False
 
     async def queue_seeds(self) -> None:

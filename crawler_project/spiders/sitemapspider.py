@@ -29,6 +29,7 @@ class SitemapSpider(PageSpider, StockSitemapSpider):
     name = "sitemapspider"
     Arguments = SitemapArguments
     example = "-a seed=https://example.com/ -a since=2026-01-01 -o pages.csv"
+    follows_links = False
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **given)

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from pydantic import BeforeValidator, Field
 from scrapy.http import HtmlResponse
 
-from crawler_project.arguments.declared import ScopeArguments
+from crawler_project.arguments.declared import DiscoveryArguments
 from crawler_project.content.document import Document
 from crawler_project.content.documents import document_type
 from crawler_project.content.extraction import Plan
@@ -40,7 +40,7 @@ def _codes(value: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(plain_code, codes)))
 
 
-class UnitArguments(ScopeArguments):
+class UnitArguments(DiscoveryArguments):
     default_seed = "https://unitguides.mq.edu.au/units"
 
     units: Annotated[tuple[str, ...], BeforeValidator(_codes)] = Field(

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from scrapy.settings import BaseSettings, get_settings_priority
 
@@ -20,6 +20,7 @@ class Limits:
     depth: float = math.inf
     pages: float = math.inf
     pages_per_site: float = math.inf
+    skips_variants: bool = True
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
@@ -29,10 +30,11 @@ class Limits:
             depth=max(depth, 0) if depth else math.inf,
             pages=settings.getint("MAX_PAGES") or math.inf,
             pages_per_site=settings.getint("MAX_PAGES_PER_SITE") or math.inf,
+            skips_variants=settings["VARIANTS"] != "all",
         )
 
     @classmethod
-    def from_stored(cls, stored: dict[str, float | None]) -> Self:
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
         """JSON has no infinity, so "no limit" is stored as null."""
         return cls(**{name: value for name, value in stored.items() if value is not None})
 

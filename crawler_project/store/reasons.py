@@ -10,7 +10,14 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
     Reason.DEPTH: ("It is too many clicks from a seed.", "Raise -a max_depth= (-1 is no limit)."),
     Reason.BUDGET: ("The page budget ran out first.", "Raise -a max_pages= or -a max_pages_per_site=."),
     Reason.NOFOLLOW: ("Links to it are marked nofollow.", "-a nofollow=ignore follows such links."),
-    Reason.TRAP: ("It repeats itself, as endless URLs do.", "Give it as a seed if it is a real page."),
+    Reason.TRAP: (
+        "It repeats itself, as endless URLs and endless chains of pages do.",
+        "Give it as a seed if it is a real page. -a variants=all follows a chain to the depth limit.",
+    ),
+    Reason.VARIANT: (
+        "Its kind of URL has shown itself to be another view of known pages.",
+        "-a variants=all fetches such URLs, except under another session ID.",
+    ),
     Reason.TOO_LARGE: ("It is over a size limit.", "-s DOWNLOAD_MAXSIZE= sets the limit for a body."),
     Reason.NOT_HTML: (
         "It is a file, not a page.",

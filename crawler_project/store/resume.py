@@ -17,8 +17,11 @@ def was_cut_short(store: Database, limits: Limits) -> bool:
         return bool(store.value(f"SELECT 1 FROM urls WHERE {condition}"))
 
     more_pages = limits.pages > old.pages or limits.pages_per_site > old.pages_per_site
-    return (limits.depth > old.depth and left("reason = 'depth'")) or (
-        more_pages and left("reason = 'budget'")
+    more_views = old.skips_variants and not limits.skips_variants
+    return (
+        (limits.depth > old.depth and left("reason = 'depth'"))
+        or (more_pages and left("reason = 'budget'"))
+        or (more_views and left("pattern IS NOT NULL AND state = 'skipped'"))
     )
 
 

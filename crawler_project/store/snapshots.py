@@ -96,6 +96,9 @@ class SnapshotTable:
     def change_counts(self) -> Counter[str]:
         return Counter(dict(self._database.execute("SELECT change, count(*) FROM changes GROUP BY 1")))
 
+    def has_text(self, digest: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM texts WHERE digest = ?", (digest,)))
+
     def first_with_text(self, digest: str, url: str) -> str:
         """The first URL that had this text, which may be `url` itself."""
         self._database.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest, url))

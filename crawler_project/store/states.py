@@ -33,6 +33,7 @@ class Reason(StrEnum):
     BUDGET = "budget"
     NOFOLLOW = "nofollow"
     TRAP = "trap"
+    VARIANT = "variant"
     TOO_LARGE = "too large"
     NOT_HTML = "not HTML"
     TOO_LONG = "URL too long"

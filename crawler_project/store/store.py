@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from crawler_project.store.database import Access, Database
+from crawler_project.store.patterns import PatternTable
 from crawler_project.store.rows import RowTable
 from crawler_project.store.sites import SiteTable
 from crawler_project.store.snapshots import SnapshotTable
@@ -21,11 +22,17 @@ class Store(Database):
         self.rows = RowTable(self)
         self.snapshots = SnapshotTable(self)
         self.sites = SiteTable(self)
+        self.patterns = PatternTable(self)
         self.tallies = Tallies(self)
 
     @classmethod
     def open(cls, folder: Path, access: Access = "read") -> Self:
         return cls(folder / FILE_NAME, access)
+
+    def commit(self) -> None:
+        if not self.error:
+            self.patterns.save()
+        super().commit()
 
     @property
     def is_finished(self) -> bool:

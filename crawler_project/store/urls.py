@@ -19,6 +19,7 @@ class Known(NamedTuple):
     reason: str | None
     status: int | None
     detail: str | None
+    url: str
 
 
 class Waiting(NamedTuple):
@@ -34,13 +35,15 @@ class Waiting(NamedTuple):
     data: str | None
     failed_before: int
     replay: int
+    is_sample: int
 
 
 _FOUND = "url, site, kind, seed, referrer, depth, priority, hops, data, state, reason, detail"
 _PLACES = ", ".join("?" * len(_FOUND.split()))
 _NEXT = """
     SELECT id, key, url, kind, coalesce(seed, id), depth, referrer,
-        (SELECT url FROM urls AS page WHERE page.id = urls.referrer), hops, data, passing, replay
+        (SELECT url FROM urls AS page WHERE page.id = urls.referrer), hops, data, passing, replay,
+        pattern IS NOT NULL
     FROM urls WHERE site = ? AND state = 'queued'
     ORDER BY kind IN ('page', 'sitemap'), depth, priority DESC, id LIMIT 1
 """
@@ -56,7 +59,7 @@ class UrlTable:
         self._execute, self._value = database.execute, database.value
 
     def known(self, key: str) -> Known | None:
-        query = "SELECT id, kind, depth, state, reason, status, detail FROM urls WHERE key = ?"
+        query = "SELECT id, kind, depth, state, reason, status, detail, url FROM urls WHERE key = ?"
         row = self._execute(query, (key,)).fetchone()
         return Known._make(row) if row else None
 
@@ -75,11 +78,27 @@ class UrlTable:
         """If that is nearer, move the URL and return its site, skip reason and redirect target."""
         moved = self._execute(
             "UPDATE urls SET depth = ?1, referrer = ?2"
-            " WHERE id = ?3 AND depth > ?1 AND (reason IS NULL OR reason = 'depth')",
+            " WHERE id = ?3 AND depth > ?1 AND (reason IS NULL OR reason = 'depth' OR pattern IS NOT NULL)",
             (depth, referrer, url_id),
         ).rowcount
         query = "SELECT site, reason, target FROM urls WHERE id = ?"
         return self._execute(query, (url_id,)).fetchone() if moved else None
+
+    def skipped_as_files(self, after: int) -> list[tuple[int, str]]:
+        """The URLs after this ID that were skipped for their names, or only checked and found to be HTML."""
+        query = """
+            SELECT id, url FROM urls WHERE id > ? AND (
+                (reason = 'not HTML' AND status IS NULL)
+                OR (kind = 'check' AND state = 'done' AND content_type LIKE '%html%')
+            )
+        """
+        return self._execute(query, (after,)).fetchall()
+
+    def place_of(self, url_id: int) -> tuple[str, int, int | None, int | None]:
+        """The URL, its depth, its seed and its referrer."""
+        query = "SELECT url, depth, seed, referrer FROM urls WHERE id = ?"
+        place: tuple[str, int, int | None, int | None] = self._execute(query, (url_id,)).fetchone()
+        return place
 
     def next_site(self, start: str) -> str | None:
         """The first site, from this name on, that has a URL in the queue."""

@@ -56,7 +56,7 @@ def test_kills_at_random_moments_leave_every_row_once_in_every_format(scrapy, se
     assert len(site.pages) < 400 + 7 * 32
 
 
-@pytest.mark.parametrize("limit", [150_000, 400_000])
+@pytest.mark.parametrize("limit", [200_000, 450_000])
 def test_a_full_disk_stops_the_crawl_and_loses_nothing(scrapy, serve, limit):
     routes, paths = tree(300)
     words = scrapy.crawl_words("linkspider", seed=serve(routes).url + "/1", max_depth=-1, out="out.csv")

@@ -110,3 +110,13 @@ def test_a_sitemap_that_the_server_fails_to_give_is_no_success(scrapy, serve):
     result = scrapy.crawl("sitemapspider", seed=site.url)
     assert (result.status, result.paths) == (1, ["/p"])
     assert "/b.xml, so its pages are missing" in result.stderr
+
+
+def test_a_mirror_reads_an_unchanged_sitemap_again(scrapy, site):
+    def sitemap(hit):
+        is_unchanged = hit.headers.get("If-None-Match")
+        return Reply(status=304) if is_unchanged else Reply(urlset("/b"), headers={"ETag": '"1"'})
+
+    site.routes |= {"/": page(), "/sitemap.xml": sitemap}
+    for out in ("first.jsonl", "second.jsonl"):
+        assert scrapy.crawl("mirror", seed=site.url, sitemaps=1, out=out).paths == ["/", "/b"]

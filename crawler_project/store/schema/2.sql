@@ -2,6 +2,25 @@ ALTER TABLE urls ADD COLUMN fault TEXT;
 ALTER TABLE urls ADD COLUMN detail TEXT;
 ALTER TABLE urls ADD COLUMN fetched_at TEXT;
 ALTER TABLE urls ADD COLUMN soft_404 INTEGER NOT NULL DEFAULT 0;
+-- Of a page that brought nothing new: seen, echo or led.
+ALTER TABLE urls ADD COLUMN novelty TEXT;
+-- The pattern for which the URL was put off. If it is queued all the same, it is a sample.
+ALTER TABLE urls ADD COLUMN pattern TEXT;
+CREATE INDEX put_off ON urls (site, pattern, reason) WHERE pattern IS NOT NULL AND state = 'skipped';
+
+CREATE TABLE patterns (
+    site TEXT NOT NULL,
+    pattern TEXT NOT NULL,
+    fruitful INTEGER NOT NULL,
+    barren INTEGER NOT NULL,
+    sign TEXT NOT NULL,
+    reviewed INTEGER NOT NULL,
+    PRIMARY KEY (site, pattern)
+) WITHOUT ROWID;
+
+-- Of what the latest pages have said.
+CREATE TABLE checksums (generation INTEGER NOT NULL, packed BLOB NOT NULL);
+CREATE INDEX generations ON checksums (generation);
 
 CREATE TABLE snapshots (
     id INTEGER PRIMARY KEY,

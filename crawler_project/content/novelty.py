@@ -1,0 +1,162 @@
+"""Does a page say anything that its site has not said before?"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum, StrEnum
+from itertools import pairwise, repeat
+from urllib.parse import unquote_plus
+from zlib import crc32
+
+from crawler_project.content.extraction import Extraction
+from crawler_project.urls.parts import site_of
+from crawler_project.urls.patterns import Shape, shape_of
+
+_MONTH_STARTS = "jan|ene|f[eé][bv]|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a(?:ug|oû|go)|sep|o[ck]t|nov|d[eéi][cz]"
+_MONTH = rf"(?:{_MONTH_STARTS})[^\W\d]{{0,6}}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_DATE = re.compile(
+    rf"""\b(?: \d{{4}}-\d\d?(?:-\d\d?T?)? | \d\d?[./]\d\d?[./]\d{{4}} | \d\d?:\d\d(?::\d\d)?
+        | (?:{_DAY}\ )? {_MONTH} (?:\ {_DAY})? ,?\ [12]\d{{3}} | (?:mon|tues|wednes|thurs|fri|satur|sun)day
+        | \d+\ (?:sec|min|hour|day|week|month|year)(?:ond|ute)?s?\.?(?:\ ago)?
+        | \d+\.\d+\ ?(?:ms|s|sec|seconds) )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DATE_SIGN = re.compile(r"\d|day")
+_WORD = re.compile(r"[^\W_]+")
+_LETTER = re.compile(r"[^\W\d_]")
+#: Lines that follow one another and have no letters. One by one, they may all have been seen.
+_FIGURES = re.compile(r"\n[\W\d]+(?=\n)")
+_PICTURE = re.compile(rb"<(?:img|iframe|video|audio|source|embed)\s[^<>]*")
+#: A counter's pixel or a captcha differs on every page, and so does a URL with the time in it.
+_MADE_PER_VISIT = re.compile(rb"""(?:width|height)=["']?[012]\b|display: ?none|captcha|\?\S*\b1[6-9]\d{8}""")
+#: The memory has two generations of this size. What recurs stays in it.
+_GENERATION = 100_000
+#: So many characters of a page's new lines are remembered without their dates too, to know its template by.
+_TEMPLATE_TEXT = 2400
+#: So few new lines, and so few characters, are a detail of a known page if its URL and title are known too.
+_FEW_LINES, _SLIGHT = 3, 200
+_MOST_WORDS = 2000
+
+
+class Novelty(StrEnum):
+    NEW = "new"
+    #: All that is new is a detail, or the name or number that its URL has too. It may still be a real page.
+    ECHO = "echo"
+    SEEN = "seen"
+    #: It had nothing new itself, but it led to a page that had.
+    LED = "led"
+
+
+class _Part(IntEnum):
+    """What is remembered. Each has checksums of its own."""
+
+    #: A segment or a parameter of a URL.
+    TERM = 1
+    PICTURE = 2
+    LINE = 3
+    FIGURES = 4
+    UNDATED_LINE = 5
+    #: Without the words of its page's URL either.
+    BARE_LINE = 6
+    WORD = 7
+
+
+class Memory:
+    """Checksums of what the latest pages have said. A false match only makes one page look less new."""
+
+    def __init__(self, older: Iterable[int] = (), newer: Iterable[int] = (), generation: int = 0) -> None:
+        self._older, self._newer = set(older), set(newer)
+        self.generation = generation
+        #: What has entered the newer generation, for the owner to save and clear.
+        self.unsaved: list[int] = []
+        self._site = 0
+
+    def novelty(self, url: str, page: Extraction, body: bytes, values: Iterable[str] = ()) -> Novelty:
+        """Judge a page, and remember it. `values` are what the user's own fields found in it."""
+        self._site, shape = crc32(site_of(url).encode()), shape_of(url)
+        terms = self._learn(shape.terms, _Part.TERM)
+        lines = self._learn([page.title, *page.text.split("\n"), *values], _Part.LINE)
+        runs = [run for run in _FIGURES.findall(f"\n{page.text}\n") if not _is_days(run)]
+        figures = self._learn(runs, _Part.FIGURES)
+        has_new_picture = self._learn_pictures(page, body)
+        if sum(len(line) > _SLIGHT for line in lines) > _FEW_LINES:
+            return Novelty.NEW
+        has_new_word = shape.pairs and self._learn_words(lines, shape)
+        if len(shape.pairs) > 1 and not (terms or has_new_word):
+            lines = []  # Known filters, combined in a new way, put known words in a new order.
+        verdicts = self._judge_lines([*filter(_LETTER.search, lines), *figures], shape)
+        new_lines = verdicts.count(Novelty.NEW)
+        is_slight = new_lines <= _FEW_LINES and sum(map(len, lines + figures)) < _SLIGHT
+        is_detail = is_slight and shape.pairs and not terms and page.title not in lines
+        if has_new_picture or (new_lines and not is_detail):
+            return Novelty.NEW
+        is_echo = new_lines or (verdicts and not all(map(shape.is_date, terms)))
+        return Novelty.ECHO if is_echo else Novelty.SEEN
+
+    def learn_name(self, url: str) -> bool:
+        """If the path ends in a name that no other has had, remember just that, and return True."""
+        self._site, segments = crc32(site_of(url).encode()), shape_of(url).segments
+        name = next(filter(None, reversed(segments)), "")
+        return name in self.unmet_terms(url) and bool(self._learn(list(segments), _Part.TERM))
+
+    def unmet_terms(self, url: str) -> list[str]:
+        """Those that no page's URL has had."""
+        start = crc32(site_of(url).encode()) ^ _Part.TERM
+        sums = {crc32(term.encode(), start): term for term in shape_of(url).terms}
+        return [term for key, term in sums.items() if key not in self._newer and key not in self._older]
+
+    def _judge_lines(self, lines: list[str], shape: Shape) -> list[Novelty]:
+        """A verdict for each line that is new in more than its dates, as far as it is worth reading on."""
+        own, verdicts = _words_of(shape), []
+        left = _TEMPLATE_TEXT if shape.pairs or shape.is_dated else _TEMPLATE_TEXT // 30
+        for line in lines:
+            if (left := left - len(line)) < 0 and Novelty.NEW in verdicts:
+                break
+            if self._learn([undated := without_dates(line)], _Part.UNDATED_LINE) and _WORD.search(undated):
+                rest = [word for word in _WORD.findall(undated.casefold()) if word.lstrip("0") not in own]
+                is_new = rest and self._learn([" ".join(rest)], _Part.BARE_LINE)
+                verdicts.append(Novelty.NEW if is_new else Novelty.ECHO)
+        return verdicts
+
+    def _learn_pictures(self, page: Extraction, body: bytes) -> bool:
+        if page.is_script_shell:  # What its scripts would show is somewhere in its source.
+            return bool(self._learn_bytes([body], _Part.PICTURE))
+        return not all(map(_MADE_PER_VISIT.search, self._learn_bytes(_PICTURE.findall(body), _Part.PICTURE)))
+
+    def _learn_words(self, lines: list[str], shape: Shape) -> bool:
+        words = _WORD.findall(" ".join(lines)[: _MOST_WORDS * 8].casefold())
+        new = self._learn(list(set(words)), _Part.WORD)
+        return len(words) >= _MOST_WORDS or not _words_of(shape).issuperset(new)
+
+    def _learn(self, texts: list[str], part: _Part) -> list[str]:
+        """Remember them, and return those that were new."""
+        new = self._learn_bytes([text.encode(errors="replace") for text in texts], part)
+        return [text.decode() for text in new]
+
+    def _learn_bytes(self, texts: list[bytes], part: _Part) -> list[bytes]:
+        if len(self._newer) > _GENERATION:
+            self._older, self._newer, self.unsaved = self._newer, set(), []
+            self.generation += 1
+        sums = dict(zip(map(crc32, texts, repeat(self._site ^ part)), texts, strict=False))
+        entering = [checksum for checksum in sums if checksum not in self._newer]
+        self._newer.update(entering)
+        self.unsaved += entering
+        return [sums[checksum] for checksum in entering if checksum not in self._older]
+
+
+def without_dates(text: str) -> str:
+    return _DATE.sub("", text) if _DATE_SIGN.search(text) else text
+
+
+def _words_of(shape: Shape) -> set[str]:
+    return {word.lstrip("0") for word in _WORD.findall(unquote_plus(" ".join(shape.terms)).casefold())}
+
+
+def _is_days(figures: str) -> bool:
+    """Is it a month's grid of days?"""
+    if not 40 < len(figures) < 200:
+        return False
+    numbers = [int(number) for number in re.findall(r"\d+", figures)]
+    return len(numbers) >= 28 and all(
+        after in (before + 1, 1) and after <= 31 for before, after in pairwise(numbers)
+    )

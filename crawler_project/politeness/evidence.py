@@ -1,0 +1,193 @@
+"""What each page shows about its kind of URL: whether pages of that kind are worth their requests."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from itertools import islice
+
+from crawler_project.content.extraction import Extraction
+from crawler_project.content.novelty import Memory, Novelty
+from crawler_project.job.job import Job
+from crawler_project.job.part import JobPart
+from crawler_project.job.visit import Visit
+from crawler_project.store.patterns import Tally
+from crawler_project.store.states import Kind, Reason, State
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import is_media, path_of, site_of
+from crawler_project.urls.patterns import Shape, View, shape_of, view_of
+
+
+class Sign(StrEnum):
+    """What showed a page to be barren. The value completes "3 of 3 samples ..."."""
+
+    NOINDEX = "were noindex views of an indexable page"
+    CANONICAL = "named another page as canonical, and had only text already seen"
+    SEEN = "had only text already seen"
+    NO_PAGE = "were no pages"
+    SEEN_IN_SERIES = "had only text already seen, page after page"
+    SEEN_AT_PATH = "had only text already seen, under new paths"
+
+
+#: How many barren pages close a pattern. A series may have a dull stretch, and a plain path is seldom a view.
+SAMPLES = {
+    Sign.NOINDEX: 3,
+    Sign.CANONICAL: 4,
+    Sign.SEEN: 8,
+    Sign.NO_PAGE: 8,
+    Sign.SEEN_IN_SERIES: 40,
+    Sign.SEEN_AT_PATH: 300,
+}
+#: Losing a page is worse than wasting this many requests, so each fruitful page pays for as many more.
+_WORTH_OF_A_PAGE = 10
+#: A new page is credited to so many barren pages before it, as a listing and the index of listings.
+_CREDITED_PAGES = 2
+#: From this depth on, any page may be part of an endless chain.
+_PLAIN_DEPTH = 10
+#: So many of the latest pages can be taken back, if a wall turns out to have answered for them.
+_REVOCABLE_PAGES = 2000
+
+
+def is_closed(tally: Tally) -> bool:
+    if not tally.barren:
+        return False
+    earned = max(tally.fruitful - 1, 0)  # The first page of any kind is new, for its template.
+    return tally.barren >= SAMPLES[Sign(tally.sign)] + _WORTH_OF_A_PAGE * earned
+
+
+def patterns_of(shape: Shape, view: View | None) -> list[str]:
+    """The narrowest first. The combinations of its parameters are apart from these."""
+    return list(dict.fromkeys([*([view.pattern] if view else ()), *shape.narrower_kinds, shape.kind]))
+
+
+class Evidence(JobPart):
+    def __init__(self, job: Job) -> None:
+        self._job, self._patterns = job, job.store.patterns
+        self._charged: dict[int, list[str]] = {}
+        #: No URL of another site needs a second look.
+        self.sites_with_barren_pages: set[str] = set()
+        self._sites_with_views: set[str] = set()
+        job.add(self)
+
+    def opened(self) -> None:
+        self.memory = Memory(*self._patterns.checksums())
+        self.sites_with_barren_pages |= self._patterns.sites_with_barren_pages()
+
+    def committing(self) -> None:
+        if self.memory.unsaved:
+            self._patterns.save_checksums(self.memory.generation, self.memory.unsaved)
+            self.memory.unsaved = []
+
+    def settled(self, visit: Visit) -> None:
+        if not visit.site or visit.is_own_request or visit.replay:
+            return
+        outcome = visit.outcome
+        if visit.kind is Kind.ASSET and visit.state is State.DONE:
+            self._credit_referrers(visit)
+        elif visit.kind is Kind.PAGE and outcome.page and visit.state is State.DONE:
+            if self._is_plainly_new(visit, outcome.page):
+                self._credit(visit.site, [shape_of(visit.url).kind])
+                self._credit_referrers(visit)
+            else:
+                self._weigh(visit, outcome.page)
+        elif outcome.reason is Reason.NOT_HTML and not visit.hops:
+            shape = shape_of(visit.url)
+            if shape.pairs and not self._job.spider.link_rules.check_links:
+                sign = Sign.SEEN_IN_SERIES if shape.is_counted else Sign.NO_PAGE
+                self._charge(visit, [*shape.narrower_kinds, shape.kind], sign)
+
+    def withdrawn(self, visits: Collection[Visit]) -> None:
+        for visit in visits:
+            self._patterns.set_novelty(visit.id, None)
+            for pattern in self._charged.pop(visit.id, ()):
+                self._patterns.change(visit.site, pattern).barren -= 1
+
+    def _is_plainly_new(self, visit: Visit, page: Extraction) -> bool:
+        """Reading a page takes time. A site of plain paths, such as a manual, has no views to find."""
+        site, links = visit.site, [visit.url, *page.links.plain, *page.links.nofollow]
+        if site in self._sites_with_views or visit.depth >= _PLAIN_DEPTH:
+            return False
+        has_queries = "?" in "".join(links) and any("?" in link and site_of(link) == site for link in links)
+        if has_queries or shape_of(visit.url).is_dated:
+            self._sites_with_views.add(site)
+            return False
+        # What a file's name gives is compared with the home page, which some sites give for any URL.
+        is_compared = visit.referrer is None or is_media(visit.url)
+        return not (is_compared or "noindex" in page.directives) and self.memory.learn_name(visit.url)
+
+    def _weigh(self, visit: Visit, page: Extraction) -> None:
+        body = visit.outcome.snapshot.body if visit.outcome.snapshot else b""
+        values = [str(row.get(name)) for row in page.rows for name, _ in self._job.plan.fields]
+        novelty = self.memory.novelty(visit.url, page, body, values)
+        if visit.outcome.is_soft_404:  # Like a real 404, it says nothing of the next URL of its kind.
+            self._patterns.set_novelty(visit.id, Novelty.SEEN)
+            return
+        shape, referrer = shape_of(visit.url), next(self._patterns.ancestors(visit.referrer), None)
+        view = view_of(shape, shape_of(referrer.url)) if referrer else None
+        is_marked = bool(referrer and not referrer.noindex and "noindex" in page.directives)
+        if view and is_marked and self._is_by_product(visit, shape, view):
+            novelty = Novelty.SEEN
+            self._charge(visit, [view.pattern], Sign.NOINDEX)
+        elif novelty is Novelty.SEEN or (
+            novelty is Novelty.ECHO and view and is_marked and not shape.is_counted
+        ):
+            novelty = Novelty.SEEN
+            self._charge(visit, patterns_of(shape, view) + shape.combinations, _sign(visit, page, shape))
+        else:
+            if novelty is Novelty.NEW:
+                self._credit(visit.site, patterns_of(shape, view) + shape.combinations)
+            elif shape.is_counted or not view:
+                self._credit(visit.site, patterns_of(shape, view))
+            if (
+                referrer
+                and referrer.novelty
+                and (novelty is Novelty.NEW or shape.path != shape_of(referrer.url).path)
+            ):
+                self._credit_referrers(visit)
+        if novelty is not Novelty.NEW:
+            self._patterns.set_novelty(visit.id, novelty)
+
+    def _is_by_product(self, visit: Visit, shape: Shape, view: View) -> bool:
+        """A history or an editor has text of its own, yet is no content. A listing's next page is."""
+        only = self._job.plan.only
+        if shape.is_counted or not view.adds_word or (only and only.search(visit.url)):
+            return False
+        return not view.adds_number or self._patterns.tally(visit.site, view.pattern).sign == Sign.NOINDEX
+
+    def _charge(self, visit: Visit, patterns: list[str], sign: Sign) -> None:
+        if not visit.depth:
+            return  # Seeds, and what a sitemap lists, are not of the site's linking.
+        for pattern in patterns:
+            tally = self._patterns.change(visit.site, pattern)
+            tally.barren += 1
+            tally.sign = str(min(Sign(tally.sign or sign), sign, key=SAMPLES.__getitem__))
+        self.sites_with_barren_pages.add(visit.site)
+        self._charged[visit.id] = patterns
+        if len(self._charged) > _REVOCABLE_PAGES:
+            del self._charged[next(iter(self._charged))]
+
+    def _credit(self, site: str, patterns: list[str]) -> None:
+        for pattern in patterns:
+            tally = self._patterns.change(site, pattern)
+            tally.fruitful += 1
+            tally.reviewed = tally.reviewed if is_closed(tally) else 0
+
+    def _credit_referrers(self, visit: Visit) -> None:
+        kind = shape_of(visit.url).kind
+        for page in islice(self._patterns.ancestors(visit.referrer), _CREDITED_PAGES):
+            if page.novelty not in (Novelty.SEEN, Novelty.ECHO) or (shape := shape_of(page.url)).kind == kind:
+                return
+            referrer = self._job.store.urls.url(page.referrer)
+            view = view_of(shape, shape_of(referrer)) if referrer else None
+            self._patterns.set_novelty(page.id, Novelty.LED)
+            self._credit(site_of(page.url), patterns_of(shape, view) + shape.combinations)
+            kind = shape.kind
+
+
+def _sign(visit: Visit, page: Extraction, shape: Shape) -> Sign:
+    if shape.is_counted and (shape.pairs or shape.is_dated):
+        return Sign.SEEN_IN_SERIES
+    canonical = page.canonical
+    # Some sites name their home page on every page.
+    is_declared = canonical and site_of(canonical) == visit.site and path_of(canonical) != "/"
+    if is_declared and not shape.is_counted and page_key(canonical) != visit.key:
+        return Sign.CANONICAL
+    return Sign.SEEN if shape.pairs else Sign.SEEN_AT_PATH

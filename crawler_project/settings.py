@@ -43,6 +43,7 @@ SPREAD_LEASE = 30  # Seconds that a node crawls on when it is out of touch with 
 DOWNLOAD_MAXSIZE = 64 * 1024 * 1024  # A sitemap may have 50 MiB.
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 60
+COMPRESSION_MAX_ENCODINGS = 5  # As curl. A proxy may compress what is compressed already.
 URLLENGTH_LIMIT = 8000  # RFC 9110 4.1
 RESPONSE_MAX_ACTIVE_SIZE = 32 * 1024 * 1024  # At the stock 5 MB, one large page pauses every site.
 
@@ -71,6 +72,7 @@ CONCURRENT_ITEMS = 1  # A page's rows keep their order.
 ADDONS = {
     "crawler_project.switches.Switches": 0,
     "crawler_project.console.logs.QuietLog": 10,
+    "crawler_project.fetch.curl_options.TransportSettings": 12,
     "crawler_project.fetch.credentials.Credentials": 15,
     "crawler_project.rendering.addon.Rendering": 20,
     "crawler_project.job.job.Job": 30,

@@ -76,10 +76,14 @@ def url(value: str | None) -> str | None:
 def proxy(value: str | None) -> str | None:
     if not value:
         return None
+    scheme, _, rest = value.partition("://")
     try:
-        return seed_url(value if "://" in value else f"http://{value}")
+        if scheme in ("socks4", "socks4a", "socks5", "socks5h"):
+            seed_url(f"http://{rest}")
+            return value
+        return seed_url(value if rest else f"http://{value}")
     except ValueError:
-        raise ValueError("write it as http://host:port or http://user:password@host:port") from None
+        raise ValueError("write it as http://[user:password@]host:port, or with socks5h://") from None
 
 
 def seed(value: str | None) -> str | None:

@@ -26,10 +26,6 @@ def unpack(packed: bytes) -> bytes:
     return zstd.decompress(packed)
 
 
-def zstd_decompressor() -> "zstd.ZstdDecompressor":
-    return zstd.ZstdDecompressor()
-
-
 def pack(body: bytes) -> bytes:
     return zstd.compress(body, 1)
 

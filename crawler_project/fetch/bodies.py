@@ -1,87 +1,84 @@
 """Response bodies: those that are not wanted stop at the headers, and those that are must be whole."""
 
 import re
-import zlib
+import sys
+from contextlib import suppress
 from typing import Any, Self
 
-import brotli
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import DecompressionError, StopDownload
-from scrapy.http import Headers, Response
+from scrapy.exceptions import DecompressionError, NotConfigured, StopDownload
+from scrapy.http import Headers, Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
-from crawler_project.content.snapshot import zstd_decompressor
+from crawler_project.fetch.codings import OverLimit, codings_of, decode
+from crawler_project.fetch.room import CAPACITY, ROOM, SMALL_BODY
 from crawler_project.job import meta
+from crawler_project.politeness.failures import TOO_LARGE, NotFetched
 
 _WANTED_TYPES = {
     "html": re.compile(rb"html", re.IGNORECASE),
     "document": re.compile(rb"html|pdf|word|octet-stream|binary|download", re.IGNORECASE),
 }
 #: Reading this much costs less than a new connection.
-_SMALL_BODY = 32 * 1024
+_CHEAP_BODY = 32 * 1024
 
 
-class BodyMiddleware(HttpCompressionMiddleware):
+class BodyMiddleware:
+    """Takes the place of the stock middleware for compression."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._stats = crawler.stats
+        self._maxsize = settings.getint("DOWNLOAD_MAXSIZE")
+        self._max_codings = settings.getint("COMPRESSION_MAX_ENCODINGS")
+        # A WARC keeps bodies as they came, and the programs that replay one only read these two.
+        self._accepted = b"gzip, deflate" if settings["WARC_FILE"] else b"gzip, deflate, br, zstd"
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = super().from_crawler(crawler)
+        if not crawler.settings.getbool("COMPRESSION_ENABLED"):
+            raise NotConfigured
         crawler.signals.connect(_stop_unwanted_body, signals.headers_received)
-        return middleware
+        return cls(crawler)
 
-    async def process_response(
-        self, request: Request, response: Response, spider: Any = None
-    ) -> Request | Response:
-        encoding = response.headers.get(b"Content-Encoding")
-        if not encoding or "download_stopped" in response.flags or "body_file" in request.meta:
+    def process_request(self, request: Request) -> None:
+        if not request.meta.get("body_file"):
+            request.headers.setdefault(b"Accept-Encoding", self._accepted)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        named = response.headers.getlist(b"Content-Encoding")
+        if not (named and response.body) or "download_stopped" in response.flags:
             return response
-        decoded = await super().process_response(request, response)
-        # Scrapy passes on whatever it could decompress of a stream that was cut off.
-        if (
-            decoded is not response
-            and response.body
-            and not _is_whole(response.body, encoding, len(decoded.body))
-        ):
-            raise DecompressionError(f"The compressed body of {response.url} was cut off.")
-        # Browsers pass over what names no compression, such as "identity" or "UTF-8".
-        if isinstance(decoded, Response) and decoded.headers.pop(b"Content-Encoding", None):
-            return decoded.replace(
-                cls=responsetypes.from_args(decoded.headers, decoded.url, body=decoded.body)
-            )
-        return decoded
+        if len(codings := codings_of(named)) > self._max_codings:
+            raise DecompressionError("The body is compressed more often than COMPRESSION_MAX_ENCODINGS.")
+        limit = request.meta.get("download_maxsize", self._maxsize) or sys.maxsize // 2
+        try:
+            body = await _unpack(response.body, codings, limit)
+        except OverLimit:
+            raise NotFetched(TOO_LARGE) from None
+        self._stats.inc_value("httpcompression/response_count")
+        self._stats.inc_value("httpcompression/response_bytes", len(body))
+        del response.headers[b"Content-Encoding"]
+        kind = responsetypes.from_args(response.headers, response.url, body=body)
+        guessed: dict[str, Any] = {"encoding": None} if issubclass(kind, TextResponse) else {}
+        return response.replace(cls=kind, body=body, **guessed)
+
+
+async def _unpack(packed: bytes, codings: list[bytes], limit: int) -> bytes:
+    if len(packed) <= SMALL_BODY:
+        with suppress(OverLimit):
+            return decode(packed, codings, min(limit, 2 * SMALL_BODY))
+    await ROOM.take(CAPACITY)
+    body = decode(packed, codings, limit)
+    await ROOM.take(len(body))
+    return body
 
 
 def _stop_unwanted_body(headers: Headers, body_length: object, request: Request) -> None:
     wanted = request.meta.get(meta.WANTED_BODY)
-    if not wanted or (isinstance(body_length, int) and body_length <= _SMALL_BODY):
+    if not wanted or (isinstance(body_length, int) and body_length <= _CHEAP_BODY):
         return
     # With no Content-Type, only the body can tell.
     if wanted == "none" or not _WANTED_TYPES[wanted].search(headers.get(b"Content-Type") or b"html"):
         raise StopDownload(fail=False)
-
-
-def _is_whole(body: bytes, encoding: bytes, decoded_size: int) -> bool:
-    match encoding.strip().lower():
-        case b"gzip" | b"x-gzip":
-            # The last four bytes are the size, unless more members or padding follow.
-            return int.from_bytes(body[-4:], "little") == decoded_size or _reaches_end(
-                zlib.decompressobj(31), body
-            )
-        case b"deflate":
-            return _reaches_end(zlib.decompressobj(), body) or _reaches_end(zlib.decompressobj(-15), body)
-        case b"zstd":
-            return _reaches_end(zstd_decompressor(), body)
-        case b"br":
-            decompressor = brotli.Decompressor()
-            decompressor.process(body)
-            return bool(decompressor.is_finished())
-    return True
-
-
-def _reaches_end(decompressor: Any, body: bytes) -> bool:
-    try:
-        decompressor.decompress(body)
-    except zlib.error:
-        return False
-    return bool(decompressor.eof)

@@ -21,6 +21,10 @@ class ProxyMiddleware(HttpProxyMiddleware):
             )
         return middleware
 
+    def _get_proxy(self, url: str, orig_type: str) -> tuple[bytes | None, str]:
+        """A proxy with no scheme speaks http. Scrapy would take the variable's name, even "all"."""
+        return super()._get_proxy(url, "http")
+
     def process_request(self, request: Request, spider: Any = None) -> None:
         if self._proxy and request.url.startswith("http"):
             request.meta.setdefault("proxy", self._proxy)

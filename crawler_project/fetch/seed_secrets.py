@@ -20,7 +20,7 @@ class SeedSecrets:
     def __init__(self, crawler: Crawler, download: Callable[[Request], Awaitable[Response]]) -> None:
         ((self._site, self._secrets),) = crawler.settings.getdict("SEED_SECRETS").items()
         self._download = download
-        self._bodies = BodyMiddleware.from_crawler(crawler)
+        self._bodies = BodyMiddleware(crawler)
 
     async def download(self, request: Request) -> Response:
         url = request.url
@@ -40,11 +40,11 @@ class SeedSecrets:
         headers = Headers({name: list(map(self._mask, values)) for name, values in response.headers.items()})
         if cookies := response.headers.getlist(b"Set-Cookie"):
             headers[b"Set-Cookie"] = cookies  # They go back to the site, and nowhere else.
+        # These headers do not have the lines as they came, so a WARC gets the masked ones.
         response = response.replace(url=request.url, headers=headers)
         if isinstance(response, BodyFileResponse):
             return response
         plain = await self._bodies.process_response(request, response)
-        assert isinstance(plain, Response)
         body = self._mask(plain.body)
         plain.headers[b"Content-Length"] = len(body)
         return plain.replace(body=body)

@@ -9,9 +9,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawler_project.job import meta
+from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Outcome
+from crawler_project.refusal import Refusal
 
 
 class WarcRecorder(JobPart):
@@ -44,7 +46,10 @@ class WarcRecorder(JobPart):
         is_page = response.status < 300 and not request.meta.get("is_robotstxt_request")
         self._broken = True
         with self._job.guarded(), self._file.naming_errors():
-            self._records.write(request, response)
+            try:
+                self._records.write(request, response)
+            except (ValueError, TypeError) as error:  # Or the page would be asked for without end.
+                raise Refusal(f"Cannot record {address(request)} in {self._file.path}: {error}") from None
             # A crawl that fetches nothing leaves an existing file as it was.
             if is_page or not self._file.is_foreign:
                 self._file.commit()

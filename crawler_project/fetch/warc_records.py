@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from http.client import responses
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 from scrapy import Request
 from scrapy.http import BodyFileResponse, Headers, Response
@@ -16,14 +18,18 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from crawler_project import __version__
+from crawler_project.fetch.head import ReceivedHeaders, is_chunked
+from crawler_project.fetch.room import SMALL_BODY
 from crawler_project.urls.resolve import without_credentials
 from crawler_project.urls.secrets import is_secret_name
+
+_CREDENTIALS = re.compile(r"(://)[^/?#\s]*@")
 
 
 class _ExactHeaders(StatusAndHeaders):  # type: ignore[misc]
     def compute_headers_buffer(self, header_filter: object = None) -> None:
         """warcio would percent-encode what is not ASCII."""
-        self.headers_buff = self.to_bytes(encoding="latin-1")
+        self.headers_buff: bytes = self.headers_buff or self.to_bytes(encoding="latin-1")
 
 
 class Records:
@@ -32,9 +38,9 @@ class Records:
     ) -> None:
         """`add(compress)` opens the place for one record."""
         self._add = add
+        self._scratch = str(Path(settings["WARC_FILE"]).parent)
         self._builder = WARCWriter(None, warc_version="1.1")
-        # The body has been put together from its chunks.
-        self._left_out = {"transfer-encoding", *map(str.lower, settings.getdict("SITE_HEADERS"))}
+        self._left_out = set(map(str.lower, settings.getdict("SITE_HEADERS")))
         self._info: dict[str, str] | None = {
             "software": f"crawler_project/{__version__}",
             "format": "WARC File Format 1.1",
@@ -63,17 +69,41 @@ class Records:
             fields["WARC-Truncated"] = "length"
         elif "dataloss" in response.flags:
             fields["WARC-Truncated"] = "disconnect"
-        status = f"{response.status} {responses.get(response.status, 'Unknown')}"
-        protocol = "HTTP/1.0" if response.protocol == "HTTP/1.0" else "HTTP/1.1"
-        head = _ExactHeaders(status, self._headers(response.headers), protocol)
+        if response.protocol == "HTTP/2":
+            fields["WARC-Protocol"] = "h2"
+        head, in_chunks = self._response_head(response)
         path = Path(response.body_file) if isinstance(response, BodyFileResponse) else None
-        with path.open("rb") if path else BytesIO(response.body) as body:
+        with ExitStack() as stack:
+            body: IO[bytes] = stack.enter_context(path.open("rb") if path else BytesIO(response.body))
+            if in_chunks:
+                place: IO[bytes] = stack.enter_context(SpooledTemporaryFile(SMALL_BODY, dir=self._scratch))
+                body = _as_one_chunk(body, place)
             length = body.seek(0, os.SEEK_END)
             body.seek(0)
             record = self._builder.create_warc_record(url, "response", body, length, "", fields, None, head)
             # Large files are mostly compressed already, and the crawl waits for this.
             self._write(record, compress=path is None)
         return record.rec_headers
+
+    def _response_head(self, response: Response) -> tuple[StatusAndHeaders, bool]:
+        """The head, and whether it says that the body is chunked."""
+        headers = response.headers
+        if not (isinstance(headers, ReceivedHeaders) and headers.lines):
+            status = f"{response.status} {responses.get(response.status, 'Unknown')}"
+            named = [pair for pair in self._headers(headers) if pair[0].lower() != "transfer-encoding"]
+            return _ExactHeaders(status, named, "HTTP/1.1"), False
+        status_line, *lines = (line.decode("latin-1") for line in headers.lines)
+        if response.protocol == "HTTP/2":  # It has no status line, and replay needs one.
+            status_line = f"HTTP/1.1 {response.status} {responses.get(response.status, 'Unknown')}\r\n"
+        kept = [
+            _CREDENTIALS.sub(r"\1", line) for line in lines if self._is_public(line.partition(":")[0].strip())
+        ]
+        head = _ExactHeaders(status_line, [])
+        head.headers_buff = "".join([status_line, *kept, "\r\n"]).encode("latin-1")
+        return head, is_chunked(headers) and response.status not in (204, 304)
+
+    def _is_public(self, name: str) -> bool:
+        return name.lower() not in self._left_out and not is_secret_name(name)
 
     def _write(self, record: Any, *, compress: bool = True) -> None:
         with self._add(compress) as place:
@@ -84,6 +114,17 @@ class Records:
         return [
             (name, without_credentials(value.decode("latin-1")))
             for name, values in named.items()
-            if name.lower() not in self._left_out and not is_secret_name(name)
+            if self._is_public(name)
             for value in values
         ]
+
+
+def _as_one_chunk(body: IO[bytes], place: IO[bytes]) -> IO[bytes]:
+    """libcurl has put the body together, and it must fit its Transfer-Encoding again."""
+    if size := body.seek(0, os.SEEK_END):
+        body.seek(0)
+        place.write(b"%x\r\n" % size)
+        shutil.copyfileobj(body, place)
+        place.write(b"\r\n")
+    place.write(b"0\r\n\r\n")
+    return place

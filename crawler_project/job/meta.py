@@ -10,6 +10,10 @@ REFERRER: Final = "referrer"
 SKIP: Final = "skip_reason"
 #: "html" if only a page's body is wanted, "document" if a PDF or Word file's is too, "none" for no body.
 WANTED_BODY: Final = "wanted_body"
+#: While the request is on the wire: the IP addresses that it may go to, or None if the proxy chooses.
+ADDRESSES: Final = "addresses"
+#: The request was lost on a kept-alive connection, and goes out again on a new one.
+IS_RESENT: Final = "is_resent"
 #: Milliseconds from the request to the last byte of its answer.
 RESPONSE_MS: Final = "response_ms"
 #: How the page compares with the run before.

@@ -13,6 +13,7 @@ from scrapy.exceptions import DecompressionError, DownloadCancelledError, StopDo
 from scrapy.http import BodyFileResponse, Headers
 
 from crawler_project.job import meta
+from crawler_project.politeness.failures import TOO_LARGE, NotFetched
 
 _MOST_IN_MEMORY = 4 * 1024 * 1024
 _CHUNK = 1024 * 1024
@@ -51,7 +52,7 @@ class LargeFiles:
     @staticmethod
     def outgrew_memory(request: Request, exception: Exception) -> bool:
         """Was it a file that is small on the wire, and too large once unpacked?"""
-        return _ROOM in request.meta and "exceeded DOWNLOAD_MAXSIZE" in str(exception)
+        return _ROOM in request.meta and isinstance(exception, NotFetched) and exception.fault is TOO_LARGE
 
     def to_disk(self, request: Request, draft: Path) -> Request:
         again = request.copy()

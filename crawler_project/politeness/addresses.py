@@ -1,54 +1,66 @@
 """A public site must not lead the crawler into the private network that it runs in."""
 
-from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from typing import Any
 
 from scrapy import Request
-from scrapy.utils.defer import maybe_deferred_to_future
-from twisted.internet.error import DNSLookupError
+from scrapy.settings import BaseSettings
 
 from crawler_project.politeness.failures import NotFetched
+from crawler_project.politeness.names import Addresses, Names, evident_addresses
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Reason
 from crawler_project.urls.parts import host_of, is_local
-from crawler_project.urls.resolve import resolve
+
+#: These proxies are given an address. All others are given the name.
+_PROXIES_BY_ADDRESS = ("socks4:", "socks5:")
 
 
-async def check_address(url: str, seed: str, *, proxied: bool) -> None:
-    """Raise NotFetched if `url` is private and `seed` is not."""
-    if not seed.startswith("http") or not (address := resolve(url, url)):
-        return
-    host, seed_host = host_of(address), host_of(seed)
-    if host != seed_host and await _is_private(host, proxied) and not await _is_private(seed_host, proxied):
-        raise NotFetched(Fault(Reason.PRIVATE))
+@lru_cache(maxsize=1024)
+def parsed_address(address: str) -> IPv4Address | IPv6Address:
+    return ip_address(address)
 
 
-async def check_request(request: Request, seed: str) -> None:
-    url = request.url
-    if is_local(url):
-        # Only a seed that the user typed may be local.
-        if url != seed:
-            raise NotFetched(Fault(Reason.SCOPE))
-        return
-    await check_address(url, seed, proxied=bool(request.meta.get("proxy")))
+@lru_cache(maxsize=1024)
+def is_private(address: str) -> bool:
+    parsed = parsed_address(address)
+    return not (getattr(parsed, "ipv4_mapped", None) or parsed).is_global
 
 
-async def address_of(host: str, proxied: bool) -> IPv4Address | IPv6Address | None:
-    """None if the name is not found, or if only the proxy can tell where it leads."""
-    from twisted.internet import reactor
+class AddressGuard:
+    def __init__(self, settings: BaseSettings) -> None:
+        self._names = Names(settings)
+        #: Whether a seed's host was private when first looked up: its name may be pointed elsewhere later.
+        self._private_seeds: dict[str, bool] = {}
 
-    with suppress(ValueError):
-        return ip_address(host)
-    with suppress(DNSLookupError):
-        # The download is answered from the same cache, so the name cannot change in between.
-        resolver: Any = reactor
-        return None if proxied else ip_address(await maybe_deferred_to_future(resolver.resolve(host)))
-    return None
+    async def allowed(self, request: Request, url: str, seed: str) -> Addresses | None:
+        """The addresses that the request for `url` may go to, or None if only the proxy can tell.
 
+        Raises NotFetched if all are private and the seed is not.
+        """
+        if not url.startswith(("http:", "https:")):
+            # Only a seed that the user typed may be local.
+            if is_local(url) and request.url != seed:
+                raise NotFetched(Fault(Reason.SCOPE))
+            return None
+        proxy = request.meta.get("proxy")
+        by_name = bool(proxy and not proxy.startswith(_PROXIES_BY_ADDRESS))
+        host = host_of(url)
+        found = await self._find(host, by_name)
+        if found and seed.startswith("http"):
+            seed_host, has_private = host_of(seed), any(map(is_private, found))
+            if host == seed_host:
+                self._private_seeds.setdefault(host, has_private)
+            if has_private and not await self._is_private_seed(seed_host, by_name):
+                found = tuple(address for address in found if not is_private(address))
+                if not found:
+                    raise NotFetched(Fault(Reason.PRIVATE))
+        return found if found or not by_name else None
 
-async def _is_private(host: str, proxied: bool) -> bool:
-    if host.rstrip(".").rpartition(".")[2] == "localhost":
-        return True
-    found = await address_of(host, proxied)
-    return found is not None and not (getattr(found, "ipv4_mapped", None) or found).is_global
+    async def _find(self, host: str, by_name: bool) -> Addresses:
+        return evident_addresses(host) if by_name else await self._names.addresses(host)
+
+    async def _is_private_seed(self, host: str, by_name: bool) -> bool:
+        if host not in self._private_seeds and (found := await self._find(host, by_name)):
+            self._private_seeds.setdefault(host, any(map(is_private, found)))
+        return self._private_seeds.get(host, False)

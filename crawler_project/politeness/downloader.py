@@ -19,17 +19,21 @@ from crawler_project.job.intake import address
 from crawler_project.job.job import Job
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Visit
-from crawler_project.politeness.addresses import check_request
+from crawler_project.politeness.addresses import AddressGuard
 from crawler_project.politeness.backoff import Backoff
-from crawler_project.politeness.failures import Postponed, diagnose
+from crawler_project.politeness.failures import ConnectionDropped, Postponed, diagnose
+from crawler_project.politeness.names import Addresses
 from crawler_project.politeness.servers import Servers
+from crawler_project.politeness.shortage import Shortage, connection_limit
 from crawler_project.politeness.stats import WireStats
-from crawler_project.urls.parts import origin_of, site_of
+from crawler_project.urls.parts import site_of
 
 #: A request from the scheduler goes back there rather than wait longer than this.
 _LONGEST_WAIT = 0.25
 #: AutoThrottle's advice below this is finer than the event loop can keep.
 _LEAST_ADVICE = 0.005
+#: The crawl stops when a local shortage has let no answer through for this many seconds.
+_LONGEST_SHORTAGE = 30
 #: The ID of the request whose download, callback or pipelines are running: what an awaited request serves.
 #: Not its visit, which old timers would keep alive along with their context.
 _owner: ContextVar[int | None] = ContextVar("owner", default=None)
@@ -48,6 +52,10 @@ class PacedDownloader(Downloader):
         self.backoff = Backoff(self._job, crawler.settings)
         self._wire_stats = WireStats(crawler)
         self._servers = Servers()
+        self._guard = AddressGuard(self.settings)
+        #: A request that waited for a connection in libcurl would time out, or go out of turn.
+        self._connections = asyncio.Semaphore(connection_limit(self.settings))
+        self._short_since: float | None = None
         self._spread = self.settings.getfloat("DOWNLOAD_DELAY_JITTER")
         throttled = self.settings.getbool("AUTOTHROTTLE_ENABLED")
         self._start_advice = self.settings.getfloat("AUTOTHROTTLE_START_DELAY") if throttled else 0
@@ -141,20 +149,39 @@ class PacedDownloader(Downloader):
             site.asked_to_wait |= postponed.site.asked_to_wait
 
     async def _send(self, request: Request) -> Response:
+        """Send the request, and again at the site's pace if it failed through no fault of the site."""
+        while True:
+            try:
+                return await self._send_once(request)
+            except ConnectionDropped:
+                if meta.IS_RESENT in request.meta or request.method not in ("GET", "HEAD"):
+                    raise
+                request.meta[meta.IS_RESENT] = True
+            except Shortage as shortage:
+                self._short_since = self._short_since or monotonic()
+                if (lasted := monotonic() - self._short_since) > _LONGEST_SHORTAGE:
+                    self._job.stop(f"This machine cannot download any more: {shortage}.")
+                    raise Postponed from None
+                await asyncio.sleep(max(0.5, lasted))
+
+    async def _send_once(self, request: Request) -> Response:
         visit = self._job.visits.get(request.id)
         site = self._job.sites[self.get_slot_key(request)]
-        seed = request.meta[meta.SEED_URL]
-        if not site.name or origin_of(request.url) != origin_of(seed):
-            await check_request(request, seed)
-        server = await self._servers.of(site, request)
+        url = visit.url if visit and visit.url == request.url else address(request)
+        addresses = await self._guard.allowed(request, url, request.meta[meta.SEED_URL])
+        server = self._servers.of(site, url, addresses)
         if server.is_crowded(site) and self._can_come_again(site):
             site.not_before = max(site.not_before, server.next_turn(site))
             raise Postponed(site)
         await server.enter(site)
         try:
-            if site.parked or site.sending >= site.concurrency or site.due_at > monotonic():
-                await self._wait_for_turn(site, scheduled=visit is not None and visit.site == site.name)
-            return await self._exchange(request, site)
+            async with self._connections:
+                if site.parked or site.sending >= site.concurrency or site.due_at > monotonic():
+                    await self._wait_for_turn(site, scheduled=visit is not None and visit.site == site.name)
+                response = await self._exchange(request, site, addresses)
+            if addresses and len(addresses) > 1 and response.ip_address and not request.meta.get("proxy"):
+                self._servers.place(site, url, str(response.ip_address))
+            return response
         finally:
             server.leave(site, after=max(0, site.last_contact + site.delay - monotonic()))
 
@@ -164,25 +191,28 @@ class PacedDownloader(Downloader):
         unsent = owner and owner.request and self.DOWNLOAD_SLOT not in owner.request.meta
         return bool(owner and unsent and owner.site == site.name)
 
-    async def _exchange(self, request: Request, site: Site) -> Response:
+    async def _exchange(self, request: Request, site: Site, addresses: Addresses | None) -> Response:
         sent_at = self._start_clock(site, request)
         if visit := self._job.visits.get(request.id):
             visit.outcome.sent_at = sent_at
         self._signal(signals.request_reached_downloader, request=request)
+        request.meta[meta.ADDRESSES] = addresses
         try:
             response = await self.handlers.download_request_async(request)
         except Exception as exception:
             self._wire_stats.failed(exception)
-            if diagnose(exception, request).silent:
+            if diagnose(exception, request).silent and not isinstance(exception, ConnectionDropped):
                 self.backoff.unanswered(site, sent_at)
             raise
         finally:
+            del request.meta[meta.ADDRESSES]
             site.sending -= 1
             # The server may have received the request at any moment up to its answer.
             site.last_contact = monotonic()
             self._signal(signals.request_left_downloader, request=request)
-        request.meta[meta.RESPONSE_MS] = round(1000 * (site.last_contact - sent_at))
         self._wire_stats.answered(response)
+        self._short_since = None
+        request.meta.pop(meta.IS_RESENT, None)
         self.backoff.answered(site, request, response, sent_at)
         self._signal(signals.response_downloaded, request=request, response=response)
         return response

@@ -1,9 +1,6 @@
 """Why a download gave no page, in words that a user can act on."""
 
-import re
-
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.exceptions import (
     CannotResolveHostError,
     DecompressionError,
@@ -14,11 +11,20 @@ from scrapy.exceptions import (
     IgnoreRequest,
     ResponseDataLossError,
 )
-from twisted.internet.error import ConnectError, ConnectionClosed
 
 from crawler_project.job.sites import Site
 from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Reason
+
+TOO_LARGE = Fault(Reason.TOO_LARGE, "too large: the body is over DOWNLOAD_MAXSIZE")
+
+
+class UntrustedCertificate(DownloadFailedError):
+    """The message says why."""
+
+
+class ConnectionDropped(DownloadFailedError):
+    """A kept-alive connection was closed before any answer, as happens when it has been idle."""
 
 
 class NotFetched(IgnoreRequest):
@@ -42,8 +48,8 @@ def diagnose(exception: BaseException, request: Request) -> Fault:
     if isinstance(exception, NotFetched):
         return exception.fault
     message = str(exception)
-    if isinstance(exception, DownloadCancelledError) or "exceeded DOWNLOAD_MAXSIZE" in message:
-        return Fault(Reason.TOO_LARGE, "too large: the body is over DOWNLOAD_MAXSIZE")
+    if isinstance(exception, DownloadCancelledError):
+        return TOO_LARGE
     if isinstance(exception, IgnoreRequest):
         is_loop = "max redirections" in message
         return Fault(FaultCode.REDIRECTS, "too many redirects") if is_loop else Fault(Reason.RULE)
@@ -54,13 +60,12 @@ def diagnose(exception: BaseException, request: Request) -> Fault:
         if "download_latency" in request.meta:
             return Fault(FaultCode.SLOW_BODY, error + " while the body dripped in")
         return Fault(FaultCode.TIMEOUT, error)
-    is_dns = isinstance(exception, CannotResolveHostError)
-    if not is_dns and re.search("certificate|VerificationError", message, re.IGNORECASE):
-        error = "the TLS certificate is not trusted: it is self-signed, expired or for another name"
-        return Fault(FaultCode.CERTIFICATE, error)
+    if isinstance(exception, UntrustedCertificate):
+        return Fault(FaultCode.CERTIFICATE, message)
     if error := _network_error(exception):
         if request.meta.get("proxy"):
             return Fault(FaultCode.PROXY, error + " (through the proxy)")
+        is_dns = isinstance(exception, CannotResolveHostError)
         return Fault(FaultCode.DNS if is_dns else FaultCode.CONNECTION, error)
     return Fault(FaultCode.OTHER, f"{type(exception).__name__}: {message}")
 
@@ -71,13 +76,8 @@ def _network_error(exception: BaseException) -> str:
             return "the host name was not found"
         case DownloadConnectionRefusedError():
             return "connection refused"
-        case TunnelError():
-            status = re.search(r"'status': (\d+)", str(exception))
-            return f"no tunnel was opened: HTTP {status[1] if status else 'error'}"
-        case DownloadFailedError() if "SSL" in str(exception):
-            return "the TLS handshake failed"
-        case DownloadFailedError() | ConnectionClosed():
-            return "connection lost"
-        case ConnectError() | OSError():
-            return f"cannot connect: {getattr(exception, 'strerror', None) or exception}"
+        case DownloadFailedError():
+            return str(exception)
+        case OSError():
+            return f"cannot connect: {exception.strerror or exception}"
     return ""

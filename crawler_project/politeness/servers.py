@@ -5,11 +5,9 @@ from collections import Counter
 from time import monotonic
 from urllib.parse import urlsplit
 
-from scrapy import Request
-
-from crawler_project.job.intake import address
 from crawler_project.job.sites import Site
-from crawler_project.politeness.addresses import address_of
+from crawler_project.politeness.addresses import parsed_address
+from crawler_project.politeness.names import Addresses
 from crawler_project.urls.domains import registrable_domain
 from crawler_project.urls.parts import host_of
 
@@ -61,17 +59,21 @@ class Servers:
         self._by_name: dict[str, Server] = {}
         self._by_site: dict[Site, Server] = {}
 
-    async def of(self, site: Site, request: Request) -> Server:
+    def of(self, site: Site, url: str, addresses: Addresses | None) -> Server:
+        """Until the site has been reached, it counts as being at the first of its addresses."""
         if site not in self._by_site:
-            name = await _server_name(address(request), bool(request.meta.get("proxy"))) if site.name else ""
-            self._by_site[site] = self._by_name.setdefault(name, Server())
+            self.place(site, url, addresses[0] if addresses else None)
         return self._by_site[site]
 
+    def place(self, site: Site, url: str, address: str | None) -> None:
+        name = _server_name(url, address) if site.name else ""
+        if name not in self._by_name:
+            self._by_name[name] = Server()
+        self._by_site[site] = self._by_name[name]
 
-async def _server_name(url: str, proxied: bool) -> str:
-    host = host_of(url)
-    found = await address_of(host, proxied)
-    if found is None:
-        return registrable_domain(host)
+
+def _server_name(url: str, address: str | None) -> str:
+    if address is None:
+        return registrable_domain(host_of(url))
     # Each port of this machine is a server of the user's own.
-    return f"{found} {urlsplit(url).port}" if found.is_loopback else str(found)
+    return f"{address} {urlsplit(url).port}" if parsed_address(address).is_loopback else address

@@ -121,3 +121,17 @@ def test_an_existing_archive_is_added_to_unless_nothing_is_fetched(scrapy, serve
     assert (scrapy.folder / NAME).read_bytes() == before
     scrapy.crawl("linkspider", seed=site.url + "/b", warc=NAME)
     assert sorted(records(scrapy)) == ["/a", "/b", "/robots.txt"]
+
+
+def test_headers_are_recorded_byte_for_byte_and_only_replayable_codings_are_offered(scrapy, listen):
+    head = b"HTTP/1.1 200 Fine\r\nx-b:1\r\nCONTENT-type: text/html\r\n"
+    head += b"x-b:  \xe9\r\nTransfer-Encoding: chunked\r\n"
+
+    def talk(connection):
+        while connection.recv(65536):
+            connection.sendall(head + b"set-cookie: a=hush\r\n\r\n2\r\n<p\r\n3\r\n>Hi\r\n0\r\n\r\n")
+
+    scrapy.crawl("linkspider", seed=f"http://127.0.0.1:{listen(talk)}/", warc=NAME)
+    assert gzip.decompress((scrapy.folder / NAME).read_bytes()).count(head + b"\r\n") == 2
+    assert records(scrapy)["/"].body == b"<p>Hi"
+    assert records(scrapy, "request")["/"].head["Accept-Encoding"] == "gzip, deflate"

@@ -41,6 +41,7 @@ SPREAD_LEASE = 30  # Seconds that a node crawls on when it is out of touch with 
 
 # Limits, above what real sites need
 DOWNLOAD_MAXSIZE = 64 * 1024 * 1024  # A sitemap may have 50 MiB.
+PAGE_MAXMEMORY = 600 * 10**6  # To read one page. Enough for 50 MB of prose, or a million elements.
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 60
 COMPRESSION_MAX_ENCODINGS = 5  # As curl. A proxy may compress what is compressed already.

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from crawler_project.content.documents.pages import ConvertedSnapshot
 from crawler_project.content.links import Links, hrefs, read_links
 from crawler_project.content.main_content import take_main_content
-from crawler_project.content.nesting import MAX_NESTING, nests_too_deeply
+from crawler_project.content.nesting import MAX_NESTING, leaves_too_much_open, nests_too_deeply
 from crawler_project.content.reveal import reveal
 from crawler_project.content.robots import directives
 from crawler_project.content.snapshot import Snapshot
@@ -35,8 +35,11 @@ def parse(html: str) -> LexborHTMLParser:
 class Document:
     def __init__(self, snapshot: Snapshot, token: str = "") -> None:
         """`token` is the name by which the page may address this crawler."""
-        if nests_too_deeply(snapshot.body):
+        if nests_too_deeply(body := snapshot.body):
             raise TooLarge(f"too large: nested over {MAX_NESTING:,} levels deep")
+        if leaves_too_much_open(body):
+            raise TooLarge("too large: it leaves too many formatting elements, such as <font>, open")
+        del body
         self.snapshot = snapshot
         self.url = self.base = snapshot.url
         self.encoding = snapshot.encoding

@@ -1,9 +1,13 @@
-"""A cheap check of nesting depth before the parse: an HTML parser's time grows with its square."""
+"""Cheap checks before the parse, for markup that an HTML parser's time or memory grows with the square of."""
 
 import re
 from collections import Counter
 
 MAX_NESTING = 10_000
+#: For the copies that a parser makes of formatting elements that were left open.
+_MOST_COPIED_BYTES = 200 * 10**6
+#: Measured: what reading a page takes for each element, attribute and byte.
+_PER_ELEMENT, _PER_ATTRIBUTE, _PER_BYTE = 600, 150, 8
 
 _CHUNK = 8192
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*)")
@@ -12,6 +16,58 @@ _FLAT = frozenset(
     b"a area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr"
     b" circle ellipse line path polygon polyline rect stop use".split()
 )
+# HTML Standard 13.2.4.3. A new `a` or `nobr` closes the last, so those do not pile up.
+_FORMATTING = b"b big code em font i s small strike strong tt u".split()
+_FORMATTING_TAG = re.compile(rb"<(/?)(?:%s)[\s/>]" % b"|".join(_FORMATTING), re.IGNORECASE)
+_WHOLE_TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
+_CELLS = (b"td", b"th", b"caption")
+_ENDING_THE_LAST = (b"p", b"li", b"dd", b"dt")
+
+
+def memory_to_read(html: bytes) -> int:
+    """An estimate, in bytes, for the page's tree and its text."""
+    elements = html.count(b"<") - html.count(b"</")
+    return _PER_ELEMENT * elements + _PER_ATTRIBUTE * html.count(b'="') + _PER_BYTE * len(html)
+
+
+def leaves_too_much_open(html: bytes) -> bool:
+    """Each formatting element that is open when its block ends is copied into every block that follows."""
+    tags = html.count(b"<")
+    most_open = _MOST_COPIED_BYTES / _PER_ELEMENT / (tags + 1)
+    if tags < most_open or tags - 2 * html.count(b"</") < most_open:
+        return False
+    slashes = _FORMATTING_TAG.findall(html)
+    return len(slashes) - 2 * slashes.count(b"/") > most_open and _copies_exceed_limit(html)
+
+
+def _copies_exceed_limit(html: bytes) -> bool:
+    unclosed: dict[bytes, list[bytes]] = {name: [] for name in _FORMATTING}
+    alike: Counter[tuple[bytes, bytes]] = Counter()
+    per_block = copied = 0
+    for match in _WHOLE_TAG.finditer(html):
+        is_end, name, attributes = match[1], match[2].lower(), match[3]
+        if name in _CELLS:
+            if per_block:  # Formatting does not reach past a cell.
+                unclosed, alike, per_block = {name: [] for name in _FORMATTING}, Counter(), 0
+        elif name not in unclosed:
+            if (is_end and name not in (b"a", b"span")) or name in _ENDING_THE_LAST:
+                copied += per_block
+                if copied > _MOST_COPIED_BYTES:
+                    return True
+        elif not is_end:
+            if alike[name, attributes] < 3:  # The parser keeps three of a kind.
+                alike[name, attributes] += 1
+                unclosed[name].append(attributes)
+                per_block += _copy_size(attributes)
+        elif unclosed[name]:
+            attributes = unclosed[name].pop()
+            alike[name, attributes] -= 1
+            per_block -= _copy_size(attributes)
+    return False
+
+
+def _copy_size(attributes: bytes) -> int:
+    return _PER_ELEMENT // 3 + _PER_ATTRIBUTE * len(attributes.split()) + len(attributes)
 
 
 def nests_too_deeply(html: bytes) -> bool:

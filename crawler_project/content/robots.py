@@ -3,15 +3,26 @@
 import re
 from collections.abc import Iterable
 from email.utils import mktime_tz, parsedate_tz
+from operator import itemgetter
 
+from cachetools import TTLCache
 from protego import Protego
 
+from crawler_project.content.snapshot import pack, unpack
 from crawler_project.urls.resolve import resolve
 
 #: RFC 9309 2.5 asks for at least 500 KiB.
 MAX_ROBOTS_SIZE = 2 * 1024 * 1024
 
 _RECORD = re.compile(r"\s*(user[- ]?agent|[a-z-]+)\s*[:\s]\s*([^#]*)", re.IGNORECASE)
+_RULES = ("allow", "dis")
+_PLAIN_START = re.compile("/[a-zA-Z0-9]{2}|/$")
+# A rule for /index.html also speaks of /.
+_RULE_START = re.compile(r"^([^:\n]*: (/(?!index)[a-zA-Z0-9]{2})?.*)", re.MULTILINE)
+#: Parsed rules take 25 times their size, so only so many bytes of them are kept that way.
+_parsed: TTLCache[bytes, tuple[Protego, int]] = TTLCache(
+    MAX_ROBOTS_SIZE * 5 // 4, 600, getsizeof=itemgetter(1)
+)
 _TOKEN = re.compile(r"\*(?!\S)|[\w-]*", re.ASCII)
 _DIRECTIVES_WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
@@ -63,21 +74,44 @@ class RobotsTxt:
             else:
                 # RFC 9309 2.2.4: other records, such as Crawl-delay, do not end a group's agents.
                 # Yet whoever writes a delay means it for the agents just above it.
-                is_rule = name.startswith(("allow", "dis"))
+                is_rule = name.startswith(_RULES)
                 after_rule, after_record = after_rule or is_rule, True
                 for agent in agents if is_rule else named:
                     groups[agent].append(f"{name}: {value}")
-        self._rules = Protego.parse("\n".join(["user-agent: *", *groups.get(token, groups.get("*", []))]))
-        rate = self._rules.request_rate("*")
+        records = groups.get(token, groups.get("*", []))
+        rules = "\n".join(record for record in records if record.startswith(_RULES))
+        self._packed_rules, self._size = pack(rules.encode()), len(rules) + 100
+        others = _parse(record for record in records if not record.startswith(_RULES))
+        rate = others.request_rate("*")
         #: The least seconds between requests, from Crawl-delay and Request-rate; 0 if there is neither.
-        self.delay = max(self._rules.crawl_delay("*") or 0, rate.seconds / rate.requests if rate else 0)
+        self.delay = max(others.crawl_delay("*") or 0, rate.seconds / rate.requests if rate else 0)
 
     def sitemap_urls(self, url: str) -> list[str]:
         """Those that it names, resolved against `url`."""
         return list(dict.fromkeys(filter(None, (resolve(url, loc) for loc in self.sitemaps))))
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, "*")
+        if known := _parsed.get(self._packed_rules):
+            return known[0].can_fetch(url, "*")
+        rules = unpack(self._packed_rules).decode()
+        _parsed.expire()
+        if _parsed.currsize + self._size > _parsed.maxsize:
+            return _parse(_rules_that_may_match(rules, url)).can_fetch(url, "*")
+        parsed = _parse([rules])
+        _parsed[self._packed_rules] = parsed, self._size
+        return parsed.can_fetch(url, "*")
+
+
+def _parse(records: Iterable[str]) -> Protego:
+    return Protego.parse("\n".join(["user-agent: *", *records]))
+
+
+def _rules_that_may_match(rules: str, url: str) -> list[str]:
+    """Leaves out those whose path plainly begins otherwise. Protego judges the rest."""
+    path = "/" + "".join(url.split("/", 3)[3:])
+    if not (start := _PLAIN_START.match(path)):
+        return [rules]
+    return [rule for rule, own in _RULE_START.findall(rules) if not own or own == start[0]]
 
 
 def directives(values: Iterable[str], token: str) -> set[str]:

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import Future
 from typing import Self
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
@@ -14,9 +14,8 @@ from crawler_project.content.document import TooLarge
 from crawler_project.content.documents import document_type
 from crawler_project.content.documents.formats import Unreadable
 from crawler_project.content.documents.pages import as_page
-from crawler_project.content.extraction import extract
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.fetch.second_core import SecondCore
+from crawler_project.fetch.extractor import Extractor
 from crawler_project.job import meta
 from crawler_project.job.changes import is_new
 from crawler_project.job.job import Job
@@ -31,8 +30,7 @@ from crawler_project.urls.parts import is_local
 class PageReader:
     def __init__(self, crawler: Crawler) -> None:
         self._job = Job.of(crawler)
-        self._second_core = SecondCore(self._job.plan)
-        crawler.signals.connect(self._second_core.close, signals.spider_closed)
+        self._extractor = Extractor(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -62,7 +60,7 @@ class PageReader:
             if media_type:
                 page = await _converted(page)
                 response = response.replace(cls=HtmlResponse, body=page.body, encoding=page.encoding)
-            outcome.page = await self._second_core.extract(page) or extract(page, job.plan)
+            outcome.page = await self._extractor.extract(visit, page, response.body)
         except (TooLarge, Unreadable) as refusal:
             if not job.spider.reads_pages:
                 return response  # A plain spider has its own parser.

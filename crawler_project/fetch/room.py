@@ -1,6 +1,7 @@
 """Large bodies take turns in memory, so that it does not grow with the number of sites that send them."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 #: A body up to this size never waits.
@@ -16,6 +17,7 @@ class Room:
 
     def __init__(self) -> None:
         self._held: dict[asyncio.Task[Any], int] = {}
+        self._conditions: dict[asyncio.Task[Any] | None, Callable[[], bool]] = {}
         self._line = asyncio.Lock()
         self._freed = asyncio.Event()
 
@@ -38,7 +40,16 @@ class Room:
             except TimeoutError:
                 return
 
+    def hold_while(self, condition: Callable[[], bool]) -> None:
+        """Keep the current task's room past its end."""
+        if (task := asyncio.current_task()) in self._held:
+            self._conditions[task] = condition
+
     def _release(self, task: asyncio.Task[Any]) -> None:
+        if task in self._conditions and self._conditions[task]():
+            task.get_loop().call_later(0.02, self._release, task)
+            return
+        self._conditions.pop(task, None)
         del self._held[task]
         self._freed.set()
 

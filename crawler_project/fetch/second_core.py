@@ -7,20 +7,31 @@ import socket
 import subprocess
 import sys
 from collections import deque
+from collections.abc import Callable
 from contextlib import closing, suppress
 from time import monotonic
 
+from crawler_project.content.document import TooLarge
 from crawler_project.content.extraction import Extraction, Plan
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.politeness.failures import Postponed
 
 #: The process is only worth starting once so many pages have come within a second.
 _BUSY_RATE = 20
 #: With this many pages waiting there, the first core has time to parse one itself.
 _BACKLOG = 12
 _BUFFER = 1024 * 1024
+#: Seconds that a page may hold up a crawl that is told to stop, as with a runaway XPath.
+_PATIENCE = 2
+#: Seconds for a page that is read alone.
+_LONGEST_READ = 120
 
 
-def _start_worker(pipe: socket.socket) -> subprocess.Popen[bytes]:
+class WorkerDied(Exception):
+    """The second process ended while it was at this page."""
+
+
+def _start_worker(pipe: int, most_memory: int = 0) -> subprocess.Popen[bytes]:
     environment = {
         # Under scrapyd the code is in an egg that only this process knows of.
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
@@ -29,20 +40,43 @@ def _start_worker(pipe: socket.socket) -> subprocess.Popen[bytes]:
         "MALLOC_MMAP_THRESHOLD_": str(8 * _BUFFER),
     }
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "crawler_project.content.worker"],
-        stdin=pipe.fileno(),
-        stdout=pipe.fileno(),
+        [sys.executable, "-P", "-m", "crawler_project.content.worker", str(most_memory)],
+        stdin=pipe,
+        stdout=pipe,
         stderr=subprocess.DEVNULL,
         env=os.environ | environment,
         start_new_session=True,  # Ctrl-C is for the crawler.
     )
 
 
+async def extract_alone(
+    snapshot: Snapshot, plan: Plan, most_memory: int, is_closing: Callable[[], bool]
+) -> Extraction:
+    """Read a page that may have killed a process, in one that has nothing else to lose. Raises TooLarge."""
+    worker = _start_worker(subprocess.PIPE, most_memory)
+    task = pickle.dumps(plan) + pickle.dumps(snapshot)
+    talk = asyncio.ensure_future(asyncio.to_thread(worker.communicate, task))
+    try:
+        for _ in range(_LONGEST_READ // _PATIENCE):
+            if (await asyncio.wait([talk], timeout=_PATIENCE))[0]:
+                break
+            if is_closing():
+                raise Postponed
+    finally:
+        worker.kill()
+    output = (await talk)[0]
+    answer = pickle.loads(output[8:]) if worker.returncode == 0 and output else None
+    if isinstance(answer, Extraction):
+        return answer
+    raise answer or TooLarge("too large: reading it ended the crawler's process, so it is passed over")
+
+
 class SecondCore:
     """Only saves time: a page that it passes over, or fails on, is left to the caller."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, is_closing: Callable[[], bool]) -> None:
         self._plan = plan
+        self._is_closing = is_closing
         self._is_there = os.name == "posix" and (os.cpu_count() or 1) > 1
         self._arrivals: deque[float] = deque(maxlen=_BUSY_RATE)
         self._task: asyncio.Task[None] | None = None
@@ -50,6 +84,7 @@ class SecondCore:
         self._waiting: deque[asyncio.Future[Extraction | None]] = deque()
 
     async def extract(self, snapshot: Snapshot) -> Extraction | None:
+        """Raises TooLarge, or WorkerDied."""
         if self._task is None and self._is_there:
             self._arrivals.append(monotonic())
             if len(self._arrivals) == _BUSY_RATE and self._arrivals[-1] - self._arrivals[0] < 1:
@@ -65,27 +100,45 @@ class SecondCore:
         for end in (ours, theirs):
             end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
         answers, pipe = await asyncio.open_connection(sock=ours, limit=_BUFFER)
-        with suppress(OSError), closing(pipe), theirs, _start_worker(theirs) as worker:
+        with suppress(OSError), closing(pipe), theirs, _start_worker(theirs.fileno()) as worker:
             theirs.close()
             pipe.write(pickle.dumps(self._plan))
             self._pipe = pipe
+            watch = asyncio.ensure_future(self._end_if_stuck(worker))
             try:
                 await self._read_answers(answers)
+                if self._waiting:
+                    self._answer(WorkerDied())
             finally:
+                watch.cancel()
                 self._pipe = None
                 worker.kill()
                 while self._waiting:
                     self._answer(None)
 
+    async def _end_if_stuck(self, worker: subprocess.Popen[bytes]) -> None:
+        while True:
+            first = self._waiting[0] if self._waiting else None
+            await asyncio.sleep(_PATIENCE)
+            if first and self._waiting and self._waiting[0] is first and self._is_closing():
+                self._pipe = None
+                worker.kill()
+                while self._waiting:
+                    self._answer(Postponed())
+
     async def _read_answers(self, answers: asyncio.StreamReader) -> None:
-        with suppress(asyncio.IncompleteReadError):
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
             while True:
                 size = int.from_bytes(await answers.readexactly(8))
                 self._answer(pickle.loads(await answers.readexactly(size)))
 
-    def _answer(self, extraction: Extraction | None) -> None:
-        if not (waiter := self._waiting.popleft()).cancelled():
-            waiter.set_result(extraction)
+    def _answer(self, answer: Extraction | Exception | None) -> None:
+        if not self._waiting or (waiter := self._waiting.popleft()).cancelled():
+            return
+        if isinstance(answer, Exception):
+            waiter.set_exception(answer)
+        else:
+            waiter.set_result(answer)
 
     async def close(self) -> None:
         if self._task:

@@ -1,7 +1,7 @@
 """robots.txt by RFC 9309."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from time import monotonic
 from typing import Any, Self
@@ -17,6 +17,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from scrapy.utils.python import to_unicode
 
 from crawler_project.content.robots import MAX_ROBOTS_SIZE, RobotsTxt, is_unreachable
+from crawler_project.content.snapshot import pack, unpack
 from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
@@ -90,6 +91,7 @@ async def fetch_robots(crawler: Crawler, request: Request, *, is_probe: bool = F
 
 @dataclass(frozen=True, slots=True)
 class _CachedRobots:
+    #: Its body is packed: a crawl may meet very many sites.
     file: RobotsFile
     parser: RobotParser
     expires: float
@@ -138,7 +140,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
                 raise Postponed(site)
             raise NotFetched(fault)
         if url == robots:
-            return TextResponse(entry.file.url, status=entry.file.status, body=entry.file.body)
+            return TextResponse(entry.file.url, status=entry.file.status, body=unpack(entry.file.body))
         if not request.meta.get(meta.IS_LOGIN) and not entry.parser.allowed(url, self._token):
             self.crawler.stats.inc_value("robotstxt/forbidden")
             raise NotFetched(Fault(Reason.ROBOTS))
@@ -159,7 +161,8 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self.crawler.stats.inc_value("robotstxt/request_count")
         parser: RobotParser = build_from_crawler(self._parser_class, self.crawler, file.body)
         lifetime = _FAILURE_SECONDS if file.fault else _CACHE_SECONDS
-        entry = self._entries[robots] = _CachedRobots(file, parser, monotonic() + lifetime)
+        kept = replace(file, body=pack(file.body))
+        entry = self._entries[robots] = _CachedRobots(kept, parser, monotonic() + lifetime)
         if not file.fault:
             self._job.sites.set_crawl_delay(
                 self._job.sites[site_of(robots)], parser.crawl_delay(self._token) or 0

@@ -1,4 +1,7 @@
+from unittest.mock import patch
+
 import pytest
+from cachetools import TTLCache
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -77,3 +80,17 @@ def test_directives(value, asked):
 )
 def test_retry_after(value, date, seconds):
     assert retry_after(value, date, now=10) == seconds
+
+
+_PATHS = st.lists(
+    st.sampled_from(["/", "a", "b", "in", "index.html", "*", "$", "%61", "?", "é", "."]), max_size=5
+)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["Allow", "Disallow"]), _PATHS), max_size=8), _PATHS)
+def test_the_answer_is_the_same_when_there_is_no_room_to_keep_the_rules_parsed(rules, path):
+    lines = ["User-agent: *", *(f"{name}: /{''.join(parts)}" for name, parts in rules)]
+    robots_txt, url = RobotsTxt("\n".join(lines).encode(), "bot"), "http://site.test/" + "".join(path)
+    with_room = robots_txt.allows(url)
+    with patch("crawler_project.content.robots._parsed", TTLCache(0, 1)):
+        assert robots_txt.allows(url) == with_room

@@ -1,0 +1,24 @@
+import pytest
+
+from crawler_project.content.nesting import leaves_too_much_open
+
+
+def lines(template, count):
+    return "".join(template.format(n) for n in range(count)).encode()
+
+
+@pytest.mark.parametrize(
+    ("source", "is_refused"),
+    [
+        (lines("<p><font color=#{:06x}>text\n", 6000), True),
+        (lines("<div><B id={}>text</div>", 2000), True),
+        (b"<p>" + lines("<i id={}>", 300) + b"<p>text" * 20_000, True),
+        (lines("<p><font color=#{:06x}>text\n", 300), False),
+        (lines("<p><font color=red>text {}\n", 20_000), False),
+        (lines("<p><font color=#{:06x}>text</font>\n", 20_000), False),
+        (lines("<tr><td><p><font color=#{:06x}>text\n", 20_000), False),
+    ],
+    ids=["fonts", "blocks", "carried along", "few", "all alike", "closed", "in cells"],
+)
+def test_only_formatting_that_the_parser_would_multiply_is_refused(source, is_refused):
+    assert leaves_too_much_open(source) == is_refused

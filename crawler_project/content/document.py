@@ -12,7 +12,7 @@ from crawler_project.content.nesting import MAX_NESTING, leaves_too_much_open, n
 from crawler_project.content.reveal import reveal
 from crawler_project.content.robots import directives
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.content.text import drop_hidden, squeeze, take_text
+from crawler_project.content.text import drop_hidden, squeeze, take_marked_text, take_text, text_of
 from crawler_project.urls.resolve import resolve
 
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
@@ -64,7 +64,9 @@ class Document:
     def text(self) -> str:
         """The visible text, one line per block."""
         body = self.take_tree().body
-        return take_text(body) if body else ""
+        marked = take_marked_text(body) if body else ""
+        del body  # The tree of a large page takes many times its size.
+        return text_of(marked)
 
     @cached_property
     def main_text(self) -> str:

@@ -84,6 +84,15 @@ def take_text(root: LexborNode) -> str:
 
     To let lexbor gather the text, this edits the tree: pass a clone if it is needed afterwards.
     """
+    return text_of(take_marked_text(root))
+
+
+def text_of(marked: str) -> str:
+    return "\n".join(filter(None, _lines(marked)))
+
+
+def take_marked_text(root: LexborNode) -> str:
+    """The first half of `take_text`, for a caller that would let go of the tree before the second."""
     _drop_hidden_by_attribute(root)
     for node in _below(root, _EDITED):
         if marks := _MARKS.get(node.tag_id):
@@ -96,7 +105,7 @@ def take_text(root: LexborNode) -> str:
         label.insert_before(" ")
         label.insert_after(" ")
     before, after = _MARKS.get(root.tag_id, (b"", b""))
-    return "\n".join(filter(None, _lines(before.decode() + root.text() + after.decode())))
+    return before.decode() + root.text() + after.decode()
 
 
 def _lines(marked: str) -> list[str]:

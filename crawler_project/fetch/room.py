@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any
 
 #: A body up to this size never waits.
 SMALL_BODY = 256 * 1024
@@ -16,8 +15,8 @@ class Room:
     """Room is held by a task, which is a request's whole way through the downloader, until it ends."""
 
     def __init__(self) -> None:
-        self._held: dict[asyncio.Task[Any], int] = {}
-        self._conditions: dict[asyncio.Task[Any] | None, Callable[[], bool]] = {}
+        self._held: dict[object, int] = {}
+        self._conditions: dict[object, Callable[[], bool]] = {}
         self._line = asyncio.Lock()
         self._freed = asyncio.Event()
 
@@ -45,13 +44,14 @@ class Room:
         if (task := asyncio.current_task()) in self._held:
             self._conditions[task] = condition
 
-    def _release(self, task: asyncio.Task[Any]) -> None:
-        if task in self._conditions and self._conditions[task]():
-            task.get_loop().call_later(0.02, self._release, task)
-            return
-        self._conditions.pop(task, None)
-        del self._held[task]
-        self._freed.set()
+    def _release(self, holder: object) -> None:
+        size = self._held.pop(holder)
+        if (condition := self._conditions.pop(holder, None)) and condition():
+            # Not under the task, which would keep its response alive.
+            self._held[condition], self._conditions[condition] = size, condition
+            asyncio.get_running_loop().call_later(0.02, self._release, condition)
+        else:
+            self._freed.set()
 
 
 #: One for the process, as memory is.

@@ -8,7 +8,7 @@ from typing import Any, Self
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DecompressionError, NotConfigured, StopDownload
-from scrapy.http import Headers, Response, TextResponse
+from scrapy.http import BodyFileResponse, Headers, Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
 from crawler_project.fetch.codings import OverLimit, codings_of, decode
@@ -48,7 +48,9 @@ class BodyMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Response:
         named = response.headers.getlist(b"Content-Encoding")
-        if not (named and response.body) or "download_stopped" in response.flags:
+        if not named or isinstance(response, BodyFileResponse):
+            return response
+        if not response.body or "download_stopped" in response.flags:
             return response
         if len(codings := codings_of(named)) > self._max_codings:
             raise DecompressionError("The body is compressed more often than COMPRESSION_MAX_ENCODINGS.")

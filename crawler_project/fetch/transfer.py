@@ -17,8 +17,9 @@ from twisted.python.failure import Failure
 from crawler_project.fetch.head import ReceivedHeaders, announced_length, headers_of, is_chunked
 from crawler_project.fetch.room import CAPACITY, ROOM, SMALL_BODY
 from crawler_project.job import meta
+from crawler_project.job.job import Job
 from crawler_project.politeness.addresses import is_private
-from crawler_project.politeness.failures import ConnectionDropped, NotFetched
+from crawler_project.politeness.failures import ConnectionDropped, NotFetched, Postponed
 from crawler_project.politeness.shortage import Shortage, shortage_behind
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Reason
@@ -119,7 +120,10 @@ class Transfer:
         except OSError as error:
             if self._request.meta.get("body_file"):
                 raise  # Whoever named the file deals with it.
-            raise Shortage(f"{error.strerror} in {self._scratch}") from None
+            if lacking := shortage_behind(error.errno):
+                raise Shortage(lacking) from None
+            Job.of(self._crawler).stop(f"Cannot write a download to {self._scratch}: {error.strerror}.")
+            raise Postponed from None
 
     def _move_to_disk(self) -> None:
         """Pausing would not do: HTTP/2 buffers megabytes for a paused stream, and servers hang up on it."""

@@ -90,9 +90,9 @@ class Walls(JobPart):
     def opened(self) -> None:
         """A kill may have come between a wall's first answer and its discovery."""
         store = self._job.store
-        if suspects := store.get("suspects"):
+        if suspects := store.get("suspect answers"):
             withdraw_walled(store, suspects)
-            store.set("suspects", [])
+            store.set("suspect answers", [])
         store.rows.hold_back(None)
 
     def settled(self, visit: Visit) -> None:
@@ -180,7 +180,7 @@ class Walls(JobPart):
         suspects = [answer.visit.id for watch in self._open.values() for answer in _suspects(watch)]
         if suspects != self._suspects:
             self._suspects = suspects
-            self._job.store.set("suspects", suspects)
+            self._job.store.set("suspect answers", suspects)
 
     def has_more(self) -> bool:
         self.committing()

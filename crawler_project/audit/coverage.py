@@ -17,6 +17,7 @@ from crawler_project.store.store import Store
 from crawler_project.urls.parts import site_of
 
 _CUT_SHORT = {"waiting", Reason.DEPTH, Reason.BUDGET, Reason.RULE}
+_NOT_ASKED = f"This crawl did not ask for them. `{PROGRAM} audit` does."
 SAVED_PAGES = f"To check them, run `{PROGRAM} audit FOLDER`."
 
 
@@ -73,17 +74,18 @@ def _urls_not_requested(crawl: Crawl) -> Iterator[Gap]:
         yield Gap(
             f"{count(number, 'URL')} skipped ({reason})", " ".join(EXPLANATIONS[reason]).strip(), example
         )
-    advice = f"This crawl did not ask for them. `{PROGRAM} audit` does."
     for noun, roles in (
         ("linked URL", [Role.LINK, Role.FRAME, Role.RELATED]),
         ("embedded file", [Role.FILE]),
     ):
         number, example = crawl.tables.unknown_targets(list(map(str, roles)))
         if number:
-            yield Gap(count(number, noun), advice, example)
+            yield Gap(count(number, noun), _NOT_ASKED, example)
     if doubtful := [failure for failure in crawl.failures.values() if not failure.is_broken]:
         yield Gap(
-            f"{count(len(doubtful), 'URL')} with no clear answer", "See unverified_link.", doubtful[0].url
+            f"{count(len(doubtful), 'URL')} with no clear answer",
+            "They are listed under unverified_link.",
+            doubtful[0].url,
         )
 
 
@@ -96,6 +98,12 @@ def _pages_not_read(crawl: Crawl) -> Iterator[Gap]:
     shells = (page.url for page in crawl.pages() if page.facts.is_script_shell)
     yield from _gap(shells, "What scripts add to {}", "page", "They look empty. Try -a render=chromium.")
     if crawl.pages_read:
+        unread = (page.url for page in crawl.pages() if page.facts.size is None)
+        yield from _gap(unread, "The content of {}", "page", "The job did not keep them as HTML.")
+        canonicals = (
+            url for page in crawl.pages() for url in page.facts.canonicals if url.startswith("http")
+        )
+        yield from _gap((url for url in canonicals if not crawl.find(url)), "{}", "canonical", _NOT_ASKED)
         sections = (link.address for link, _, anchors in links_to_sections(crawl) if anchors is None)
         advice = "Fragments are only checked on pages that were read."
         yield from _gap(sections, "The part after # of {}", "link", advice)

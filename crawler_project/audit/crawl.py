@@ -12,7 +12,7 @@ import orjson
 from crawler_project.audit.broken import Failure, failures
 from crawler_project.audit.graph import LinkGraph
 from crawler_project.audit.links import Role
-from crawler_project.audit.page import Facts, identity, is_canonical
+from crawler_project.audit.page import Facts, identity, is_canonical, is_copy
 from crawler_project.audit.reading import PageTest, read_pages
 from crawler_project.store.findings import FindingTables
 from crawler_project.store.graph import Url
@@ -45,11 +45,11 @@ class Page:
     @property
     def is_indexable(self) -> bool:
         """Is it meant to show in search results under this URL?"""
-        return self.is_canonical and not (self.noindex or self.facts.is_signpost)
+        return not (is_copy(self.url, self.facts.canonicals) or self.facts.is_signpost or self.noindex)
 
 
 class Crawl:
-    """Pages and links lie in temporary tables, so memory does not grow with their number or their size."""
+    """Pages and links lie in temporary tables, and memory holds only a few numbers for each URL."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -59,7 +59,7 @@ class Crawl:
         self.failures = {failure.id: failure for failure in failures(self.graph)}
         self.soft_404s = {url.id: url for url in self.graph.urls.soft_404s()}
         self.find = lru_cache(maxsize=100_000)(self._find)
-        #: How many pages were read, and the IDs of the URLs that sitemaps list.
+        #: How many pages were read, and the IDs of the site's own URLs that its sitemaps list.
         self.pages_read = 0
         self.in_sitemap: set[int] = set()
 
@@ -71,11 +71,12 @@ class Crawl:
         for page, url, facts, anchors, links, faults in read_pages(pages, tests):
             read.add(page)
             self.tables.add_page(page, facts, anchors)
-            if self._counts(page) or only:
+            if only or page not in self.aliases:
                 self._add_links(page, links)
+            if self._counts(page):
                 self.findings.add((check, url, detail, "", "") for check, detail in faults)
         for page, _ in self.graph.urls.links():
-            if page not in read and (page in only if only else self._counts(page)):
+            if page not in read and (page in only if only else page not in self.aliases):
                 self._add_links(page, [])
         self.tables.index_links()
         self.pages_read = len(read)
@@ -90,10 +91,12 @@ class Crawl:
         seen, (followed, others) = {link[0] for link in links}, self.graph.urls.links_of(page)
         if unseen := [target for target in followed + others if target not in seen]:
             is_sitemap = self.graph.urls.get(page).kind == Kind.SITEMAP
-            for target in unseen:
-                role = Role.ENTRY if is_sitemap else _guess_role(self.graph.url(target))
-                links.append((target, None, "", "", "", str(role)))
-            self.in_sitemap.update(unseen if is_sitemap else ())
+            for url in map(self.graph.urls.get, unseen):
+                links.append(
+                    (url.id, None, "", "", "", str(Role.ENTRY if is_sitemap else _guess_role(url.url)))
+                )
+                if is_sitemap and url.kind != Kind.SITEMAP and url.site in self.graph.sites:
+                    self.in_sitemap.add(url.id)
         self.tables.add_links((page, place, *link) for place, link in enumerate(links))
 
     def _find(self, url: str) -> int | None:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from scrapy.crawler import Crawler
 
 from crawler_project.audit import job_facts
-from crawler_project.audit.folder import Folder
+from crawler_project.audit.arguments import AuditArguments
+from crawler_project.audit.folder import SITEMAP, Folder
 from crawler_project.job.frontier import Discovery
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
@@ -22,26 +23,27 @@ _ERROR_PAGE = re.compile(r"/[45]\d\d(?:\.html?|/)?$")
 
 
 class AuditPart(JobPart):
-    def __init__(
-        self, crawler: Crawler, folder: Folder | None, deny: re.Pattern[str] | None, *, checks_outside: bool
-    ) -> None:
+    def __init__(self, crawler: Crawler, folder: Folder | None, arguments: AuditArguments) -> None:
         self._settings, self._job = crawler.settings, Job.of(crawler)
         self._urls = GraphQueries(self._job.store)
-        self._folder, self._deny = folder, deny
+        self._folder, self._arguments = folder, arguments
         self.own_sites = set(self._urls.sites())
         self._has_listed_folder = False
         #: How many visits had been settled when the skipped links were last gone through.
         self._settled = -1
         self._job.add(self)
-        if not checks_outside:
-            self._job.frontier.judges.append(self._leave_outside_alone)
+        # The sitemaps of the published site do not speak for a folder.
+        self._own_only = {Kind.SITEMAP} if folder else set()
+        if not arguments.check_links:
+            self._own_only = {Kind.SITEMAP, Kind.CHECK, Kind.ASSET}
+        self._job.frontier.judges.append(self._leave_outside_alone)
 
     def begin(self) -> None:
         job = self._job
         if job.baseline and (findings := job.baseline.get(job_facts.FINDINGS)):
             job.store.set(job_facts.EARLIER_FINDINGS, findings)
         if self._folder:
-            job.store.set(job_facts.FOLDER, self._folder.root.name)
+            job.store.set(job_facts.FOLDER, "/".join(self._folder.root.parts[1:][-2:]))
             robots = self._folder.read(self._folder.root / "robots.txt") or b""
             job.store.set(job_facts.FOLDER_ROBOTS, robots.decode(errors="replace"))
 
@@ -49,18 +51,15 @@ class AuditPart(JobPart):
         return self._folder.holds(url) if self._folder else site_of(url) in self.own_sites
 
     def _leave_outside_alone(self, url: str, found: Discovery) -> Kind | Fault:
-        """The scope sees to pages. This is for files, and for where they redirect to."""
-        return (
-            Fault(Reason.SCOPE)
-            if found.kind in (Kind.CHECK, Kind.ASSET) and not self.is_own(url)
-            else found.kind
-        )
+        """The scope sees to pages. This is for files and sitemaps, and for where they redirect to."""
+        is_left = found.kind in self._own_only and not self.is_own(url)
+        return Fault(Reason.SCOPE) if is_left else found.kind
 
     def has_more(self) -> bool:
         """These come last, because until then a link may turn up that has the URL fetched as a page."""
         if self._settled == self._job.ledger.settled:
             return False
-        queued = self._queue_unlinked_files()
+        queued = self._queue_sitemap() or self._queue_unlinked_files()
         if not queued:
             self._settled = self._job.ledger.settled
             queued = self._check_skipped(Reason.NOFOLLOW)
@@ -77,15 +76,22 @@ class AuditPart(JobPart):
             for url in list(self._urls.skipped_for(reason))
         )
 
+    def _queue_sitemap(self) -> int:
+        """That of a folder which is published below the root, where no robots.txt of its own counts."""
+        if not (self._folder and self._arguments.sitemaps and (self._folder.root / SITEMAP).is_file()):
+            return 0
+        found = Discovery(Kind.SITEMAP, seed=1, referrer=1)
+        return self._job.frontier.add(self._folder.base + SITEMAP, found)[1]
+
     def _queue_unlinked_files(self) -> int:
         if self._folder is None or self._has_listed_folder:
             return 0
-        self._has_listed_folder, queued = True, 0
+        self._has_listed_folder, queued, deny = True, 0, self._arguments.deny
         for urls in self._folder.pages():
             known = filter(None, (self._job.store.urls.known(page_key(url)) for url in urls))
             # A page that links only lead to by nofollow is the user's own file all the same.
             is_new = all(url.reason == Reason.NOFOLLOW for url in known)
-            is_denied = _ERROR_PAGE.search(urls[0]) or (self._deny and self._deny.search(urls[0]))
+            is_denied = _ERROR_PAGE.search(urls[0]) or (deny and deny.search(urls[0]))
             if is_new and not is_denied:
                 queued += self._job.frontier.add(urls[0], Discovery(seed=1))[1]
         return queued

@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,15 +14,20 @@ from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
 from crawler_project.audit.page import INDEX_FILE, AuditedPage
+from crawler_project.content.document import TooLarge
+from crawler_project.content.sitemaps import read_sitemap
 from crawler_project.content.snapshot import Snapshot, pack
 from crawler_project.job import meta
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Reason
 from crawler_project.urls.parts import origin_of, path_of, site_of
+from crawler_project.urls.resolve import resolve
 
 #: Where a folder is taken to be published if nothing says. No name under .localhost is anyone's (RFC 6761).
 DEFAULT_BASE = "http://folder.localhost/"
+SITEMAP = "sitemap.xml"
+_LARGEST_SITEMAP = 50 * 1024 * 1024
 _INDEX_FILES = ("index.html", "index.htm", "index.xhtml")
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 #: What a browser leaves unescaped in a path.
@@ -71,18 +77,17 @@ class Folder:
             return 404, None
         path = self.root.joinpath(*parts)
         try:
-            if not address.endswith("/"):
-                for file in [
-                    path,
-                    *[path.with_name(path.name + ".html")] * (self.clean_urls and bool(parts)),
-                ]:
-                    if file.is_file():
-                        return 200, file
+            if not address.endswith("/") and (file := self._file_at(path)):
+                return 200, file
             if index := _index_of(path):
                 return (200, index) if address.endswith("/") else (301, f"{address}/{mark}{query}")
         except OSError:  # The name is too long, or a folder on the way is closed to us.
             pass
         return 404, None
+
+    def _file_at(self, path: Path) -> Path | None:
+        names = [path, Path(f"{path}.html")] if self.clean_urls and path != self.root else [path]
+        return next(filter(Path.is_file, names), None)
 
     def read(self, file: Path) -> bytes | None:
         return file.read_bytes() if self._may_read(file) else None
@@ -97,13 +102,29 @@ def _index_of(folder: Path) -> Path | None:
 
 
 def _declared_base(root: Path) -> str:
-    """A home page's canonical tells where the site is published, so that its absolute links are its own."""
-    if index := _index_of(root):
-        home = AuditedPage(Snapshot(DEFAULT_BASE, 200, {}, "utf-8", "", 0, pack(index.read_bytes())))
-        for canonical in home.canonicals:
-            if (base := INDEX_FILE.sub("", canonical)).startswith("http") and base.endswith("/"):
-                return base
-    return DEFAULT_BASE
+    """Where the site says that it is published, so that its absolute links are its own."""
+    homes = _canonicals(root)
+    with suppress(OSError, ValueError):
+        listed = [entry.loc for entry in read_sitemap((root / SITEMAP).read_bytes(), _LARGEST_SITEMAP)]
+        shortest = INDEX_FILE.sub("", resolve(DEFAULT_BASE, min(listed, key=len)) or "")
+        homes += [shortest] * all(url.startswith(shortest) for url in listed)
+    home = next((url for url in homes if url.startswith("http") and url.endswith("/")), DEFAULT_BASE)
+    # The home page may stand for a subfolder, such as /en/.
+    names = path_of(home).split("/")[1:-1]
+    for start in range(len(names)):
+        below = root.joinpath(*map(unquote, names[start:]))
+        if _index_of(below) and set(_canonicals(below)) <= {home}:
+            return "/".join([origin_of(home), *names[:start], ""])
+    return home
+
+
+def _canonicals(folder: Path) -> list[str]:
+    """Of the folder's index file."""
+    with suppress(OSError, TooLarge):
+        if index := _index_of(folder):
+            page = AuditedPage(Snapshot(DEFAULT_BASE, 200, {}, "utf-8", "", 0, pack(index.read_bytes())))
+            return [INDEX_FILE.sub("", url) for url in page.canonicals]
+    return []
 
 
 class FolderServer:
@@ -123,22 +144,20 @@ class FolderServer:
         if not isinstance(found, Path):
             return Response(request.url, status, {"Location": found} if found else {})
         media_type, compression = mimetypes.guess_type(found.name)
+        media_type = media_type if media_type and not compression else "application/octet-stream"
         try:
-            body = self._body(found, request, media_type or "")
+            body = self._body(found, request.meta.get(meta.WANTED_BODY), is_page="html" in media_type)
         except OSError:
             return Response(request.url, 403)
-        headers = {
-            "Content-Type": media_type if media_type and not compression else "application/octet-stream"
-        }
-        if body is None:
-            return Response(request.url, 200, {"Content-Type": "application/octet-stream"})
-        kind = responsetypes.from_content_type(headers["Content-Type"])
-        return kind(request.url, 200, headers, body)
+        return responsetypes.from_content_type(media_type)(
+            request.url, 200, {"Content-Type": media_type}, body
+        )
 
-    def _body(self, file: Path, request: Request, media_type: str) -> bytes | None:
-        wanted = request.meta.get(meta.WANTED_BODY)
-        if wanted == "none" or (wanted and "html" not in media_type):
+    def _body(self, file: Path, wanted: str | None, *, is_page: bool) -> bytes:
+        if wanted == "none" or (wanted and not is_page):
             return b""
         if 0 < self._most_bytes < file.stat().st_size:
             raise NotFetched(Fault(Reason.TOO_LARGE, "too large: the file is over DOWNLOAD_MAXSIZE"))
-        return self._folder.read(file)
+        if (body := self._folder.read(file)) is None and is_page:
+            raise NotFetched(Fault(Reason.SCOPE))
+        return body or b""

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-#: The path of the folder that was audited, and the text of its robots.txt.
+#: The end of the path of the folder that was audited, and the text of its robots.txt.
 FOLDER: Final = "audit folder"
 FOLDER_ROBOTS: Final = "audit folder's robots.txt"
 #: True if links beyond the depth limit were checked, and so no longer show as skipped.

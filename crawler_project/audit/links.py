@@ -25,7 +25,10 @@ _FILE_ATTRIBUTES = {
 }
 _OTHER_THAN_ANCHORS = (
     "link[href], iframe[src], frame[src], meta[http-equiv=refresh i], img, source, video, audio, track,"
-    " embed, script[src], input[type=image i], object[data]:not([codebase]), [background]"
+    " embed, script[src], input[type=image i], object[data]:not([codebase]), [background],"
+    # Of the forms, only a search box: to ask for any other's address might be to act.
+    " form[action]:not([method=post i]):has(input:is([type=search i], [type=text i], :not([type])))"
+    ":not(:has([type=password i], [type=email i], textarea))"
 )
 _FILE_REL = re.compile(r"stylesheet|icon|manifest|preload|prefetch")
 #: These name a host, or a service for programs. Canonicals have checks of their own.
@@ -47,6 +50,8 @@ class Role(StrEnum):
     FILE = "file"
     #: A `<link>` to something related, such as the next page or a feed.
     RELATED = "related"
+    #: A search box sends its words there.
+    FORM = "form"
     #: A sitemap lists it.
     ENTRY = "entry"
     #: It is no URL that a browser could follow.
@@ -119,6 +124,8 @@ def _written(node: LexborNode) -> Iterator[tuple[str, str, str, Role]]:
             yield attribute("href"), "", rel, Role.FILE if _FILE_REL.search(rel) else Role.RELATED
     elif tag == "meta":
         yield refresh_target(attribute("content")) or "", "", "refresh", Role.LINK
+    elif tag == "form":
+        yield attribute("action"), "", "", Role.FORM
     elif tag in ("iframe", "frame"):
         yield attribute("src"), _short(attribute("title")), "", Role.FRAME
     for name in _FILE_ATTRIBUTES.get(tag, ()):

@@ -10,6 +10,7 @@ from crawler_project.content.columns import COLUMNS
 from crawler_project.content.document import Document
 from crawler_project.content.text import squeeze
 from crawler_project.urls.keys import page_key
+from crawler_project.urls.parts import origin_of, site_of
 from crawler_project.urls.resolve import resolve, without_credentials
 
 #: What a web server sends for a folder.
@@ -46,6 +47,15 @@ def identity(url: str) -> str:
 def is_canonical(url: str, canonicals: list[str]) -> bool:
     """Does the page stand for itself, and not for another?"""
     return not canonicals or not canonicals[0].startswith("http") or identity(canonicals[0]) == identity(url)
+
+
+def is_copy(url: str, canonicals: list[str]) -> bool:
+    """A page of a preview is none, though its canonical names the same path on the published site."""
+    if is_canonical(url, canonicals):
+        return False
+    page, canonical = identity(url), identity(canonicals[0])
+    is_same_path = page.removeprefix(origin_of(page)) == canonical.removeprefix(origin_of(canonical))
+    return not is_same_path or site_of(page) == site_of(canonical)
 
 
 class AuditedPage(Document):
@@ -90,8 +100,7 @@ class AuditedPage(Document):
     @cached_property
     def is_indexable(self) -> bool:
         """Is it meant to show in search results under this URL?"""
-        is_own = is_canonical(self.url, self.canonicals) and not self.is_signpost
-        return is_own and "noindex" not in self.directives
+        return not (is_copy(self.url, self.canonicals) or self.is_signpost or "noindex" in self.directives)
 
     def absolute(self, href: str) -> str:
         return resolve(self.base, href, self.encoding) or without_credentials(href)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from crawler_project.audit.page import AuditedPage
+from crawler_project.content.document import TooLarge
+from crawler_project.content.documents import document_type
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.job.parallel import map_in_processes
 
@@ -28,11 +30,16 @@ class Reading(NamedTuple):
 
 
 def read_pages(pages: Iterable[tuple[int, Snapshot]], tests: Mapping[str, PageTest]) -> Iterator[Reading]:
-    return map_in_processes(partial(_read, tests), pages, size=lambda page: len(page[1].packed))
+    return filter(None, map_in_processes(partial(_read, tests), pages, lambda page: len(page[1].packed)))
 
 
-def _read(tests: Mapping[str, PageTest], kept: tuple[int, Snapshot]) -> Reading:
-    page = AuditedPage(kept[1])
+def _read(tests: Mapping[str, PageTest], kept: tuple[int, Snapshot]) -> Reading | None:
+    if document_type(kept[1].body):  # A PDF or Word file that was sent as HTML
+        return None
+    try:
+        page = AuditedPage(kept[1])
+    except TooLarge:  # A plain spider, with its own parser, keeps such a page.
+        return None
     faults = [(name, detail) for name, test in tests.items() for detail in test(page)]
     # The scripts of a shell, or the page that a signpost leads to, may hold any fragment.
     anchors = None if page.facts.is_script_shell or page.is_signpost else page.anchors

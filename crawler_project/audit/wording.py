@@ -12,7 +12,7 @@ from crawler_project.program import PROGRAM
 from crawler_project.store.findings import Tally
 from crawler_project.store.graph import Url
 from crawler_project.store.reasons import EXPLANATIONS
-from crawler_project.store.states import Kind, State
+from crawler_project.store.states import Kind, Reason, State
 from crawler_project.store.store import Store
 from crawler_project.urls.parts import origin_of
 
@@ -27,9 +27,9 @@ def report_command(store: Store) -> str:
 def subject(graph: LinkGraph) -> str:
     if folder := graph.store.get(job_facts.FOLDER):
         return str(folder)
-    return (
-        next(iter(graph.sites)) or "saved pages" if len(graph.sites) == 1 else count(len(graph.sites), "site")
-    )
+    if len(graph.sites) != 1:
+        return count(len(graph.sites), "site")
+    return next(iter(graph.sites)) or "saved pages"
 
 
 def common_origin(graph: LinkGraph) -> str:
@@ -61,9 +61,9 @@ def outcome(graph: LinkGraph, url: Url, failure: Failure | None) -> str:
     if url.state == State.REDIRECTED:
         return f"Redirects (HTTP {url.status}) to {graph.url(url.target)}"
     if url.state == State.SKIPPED:
-        return " ".join(
-            [f"Skipped ({url.error or url.reason}).", *EXPLANATIONS.get(url.reason or "", ())]
-        ).rstrip()
+        meaning, remedy = EXPLANATIONS.get(url.reason or "", ("", ""))
+        evidence = url.detail if url.reason in (Reason.VARIANT, Reason.TRAP) else ""
+        return " ".join(filter(None, [f"Skipped ({url.error or url.reason}).", meaning, evidence, remedy]))
     if failure:
         return f"{'Broken' if failure.is_broken else 'Failed, but not known to be broken'}: {failure.cause}."
     if is_masked_mail(url.url):

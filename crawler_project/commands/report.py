@@ -40,7 +40,8 @@ class Command(JobCommand):
         links, audit = graph.LinkGraph(store), None
         if page or opts.table == "issues" or opts.fail_on or opts.accept:
             audit = Audit(store, accepted_findings(opts), compares=opts.table is None)
-            self.exitcode = exit_status(audit, opts, is_sound=store.is_finished or not opts.fail_on)
+            is_sound = store.is_finished and any(audit.crawl.all_pages())
+            self.exitcode = exit_status(audit, opts, is_sound=is_sound or not opts.fail_on)
         if opts.why is not None:
             print_lines(why.explain(links, opts.why, in_full=opts.all))
         elif audit and opts.table == "issues":

@@ -3,18 +3,14 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, model_validator
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
-from w3lib.url import file_uri_to_path
 
-from crawler_project.arguments import values
-from crawler_project.arguments.declared import FollowArguments
 from crawler_project.arguments.seed_list import SeedList
+from crawler_project.audit.arguments import AuditArguments
 from crawler_project.audit.crawling import AuditPart
 from crawler_project.audit.folder import Folder
 from crawler_project.audit.links import Role, other_links
@@ -28,37 +24,11 @@ from crawler_project.politeness.requests import NOFOLLOW
 from crawler_project.refusal import WrongArguments
 from crawler_project.spiders.linkspider import LinkSpider
 from crawler_project.store.states import Kind
-from crawler_project.urls.parts import is_local, path_of, site_of
+from crawler_project.urls.parts import path_of, site_of
 from crawler_project.urls.resolve import resolve_all
 
 #: Files need no pace, and with several under way the second core can read them.
 _FILES_AT_ONCE = 16
-
-
-class AuditArguments(FollowArguments):
-    check_links: bool = Field(True, description="Check outside links and files too. 0 asks no other site")
-    sitemaps: bool = Field(True, description="Also start from what the site's sitemaps list")
-    base_url: Annotated[str | None, AfterValidator(values.url)] = Field(
-        None, description="Where a folder is published. Without it, its home page's canonical tells"
-    )
-    clean_urls: bool = Field(False, description="In a folder, /about is about.html, as on GitHub Pages")
-
-    @property
-    def root(self) -> Path | None:
-        return Path(file_uri_to_path(self.seed)) if self.seed and is_local(self.seed) else None
-
-    @model_validator(mode="after")
-    def _check_folder(self) -> Self:
-        if self.root and (self.seeds or not self.root.is_dir()):
-            raise ValueError("seed: give a URL, or one folder that holds a whole site")
-        if not self.root and (self.base_url or self.clean_urls):
-            raise ValueError("base_url and clean_urls are for a folder")
-        if not self.keep_pages:
-            raise ValueError("keep_pages: an audit reads the pages that its job keeps")
-        return self
-
-    def plan(self) -> Plan:
-        return Plan()
 
 
 class AuditSpider(LinkSpider):
@@ -92,6 +62,8 @@ class AuditSpider(LinkSpider):
         if folder := spider.folder:
             settings = crawler.settings
             settings.set("AUDIT_FOLDER", folder)
+            settings.set("JOB_FRESH", True, "cmdline")  # The folder may have been built again since.
+            settings.set("VARIANTS", "all", "spider")  # Each file is wanted, and their number is finite.
             settings.set("JOB_COMMAND", f"{spider.name} {folder.root}", "spider")
             settings["DOWNLOADER_MIDDLEWARES"]["crawler_project.audit.folder.FolderServer"] = 1000
             if path_of(folder.base) == "/":  # Otherwise the rest of the site is asked over the network.
@@ -100,9 +72,7 @@ class AuditSpider(LinkSpider):
 
     @cached_property
     def _part(self) -> AuditPart:
-        return AuditPart(
-            self.crawler, self.folder, self.arguments.deny, checks_outside=self.arguments.check_links
-        )
+        return AuditPart(self.crawler, self.folder, self.arguments)
 
     async def queue_seeds(self) -> None:
         self._part.begin()
@@ -132,13 +102,15 @@ class AuditSpider(LinkSpider):
         files = [link.url for link in links if link.role is Role.FILE]
         sheets = {link.url for link in links if "stylesheet" in link.rel}
         self._link_files(visit, files + _style_urls(page.base, "\n".join(styles).encode()), sheets)
-        # These are no links that a visitor could click, so they are not recorded as such.
-        named = [link.url for link in links if link.role is Role.RELATED]
-        named += [*page.canonicals, *(url for _, url in page.translations)]
-        obeys = "nofollow" in page.directives and self.settings.getbool("NOFOLLOW_OBEY")
-        found = Discovery(Kind.PAGE, visit.depth + 1, visit.seed, visit.id, skip=NOFOLLOW if obeys else None)
-        for url in resolve_all(page.base, named):
-            self.job.frontier.add(url, found)
+        related, forms = (
+            [link.url for link in links if link.role is role] for role in (Role.RELATED, Role.FORM)
+        )
+        skip = NOFOLLOW if "nofollow" in page.directives and self.settings.getbool("NOFOLLOW_OBEY") else None
+        frontier = self.job.frontier
+        frontier.link(visit, related, skip=skip, nofollow=True)
+        frontier.link(visit, forms, skip=NOFOLLOW)
+        for url in resolve_all(page.base, page.canonicals):  # A canonical is no link.
+            frontier.add(url, Discovery(Kind.PAGE, visit.depth + 1, visit.seed, visit.id, skip=skip))
         return ()
 
     def _link_files(self, visit: Visit, urls: list[str], sheets: Collection[str] = ()) -> None:

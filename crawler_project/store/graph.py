@@ -131,7 +131,7 @@ class GraphQueries:
         return self._execute(
             "SELECT reason, count(*), min(url) FROM urls WHERE state = 'skipped'"
             " AND (status IS NULL OR reason = 'too large') AND reason != 'no sitemap'"
-            " GROUP BY 1 ORDER BY 2 DESC"
+            " AND url NOT LIKE '%/robots.txt' GROUP BY 1 ORDER BY 2 DESC"
         ).fetchall()
 
     def unread_by_cause(self, site: str) -> dict[str, int]:

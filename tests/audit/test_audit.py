@@ -1,9 +1,12 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.audit.sites import file, good_page, issues, run_audit, sitemap
-from tests.server import page
+from tests.runner import ROOT
+from tests.server import Reply, page
 
 
 def found(scrapy, origin, *words):
@@ -134,3 +137,26 @@ def test_wrong_arguments_get_one_line_before_any_request(scrapy, serve, words):
     proxy = serve({})
     result = scrapy.run("audit", *words, "-a", f"proxy={proxy.url}")
     assert (result.status, len(result.stderr.splitlines()), proxy.log) == (2, 1, [])
+
+
+def test_a_search_box_is_broken_only_if_its_address_is_gone(scrapy, serve):
+    forms = "".join(f'<form action="/{name}"><input name="q"></form>' for name in ("gone", "picky"))
+    site = serve({"/": good_page("home", body=forms), "/picky": Reply(status=400)})
+    run_audit(scrapy, site.url)
+    assert [row["url"] for row in issues(scrapy, site.url) if row["severity"] == "error"] == ["/gone"]
+
+
+def test_a_preview_is_checked_though_its_canonicals_name_the_published_site(scrapy, serve):
+    head = '<link rel="canonical" href="https://published.test/">'
+    site = serve({"/": good_page("home", head=head, title="")})
+    run_audit(scrapy, site.url, "-a", "check_links=0")
+    assert ("title_missing", "/") in found(scrapy, site.url)
+
+
+def test_a_job_of_format_1_gets_a_report_and_stays_as_it_is(scrapy):
+    with closing(sqlite3.connect(scrapy.folder / "job.sqlite")) as store:
+        store.executescript((ROOT / "tests/job/format_1.sql").read_text())
+    before = (scrapy.folder / "job.sqlite").read_bytes()
+    assert scrapy.run("report", ".", "-o", "report.html").status == 0
+    assert "The job kept no pages" in (scrapy.folder / "report.html").read_text()
+    assert (scrapy.folder / "job.sqlite").read_bytes() == before

@@ -94,3 +94,33 @@ def test_a_folder_without_a_home_page_has_every_page_checked_and_its_outside_lin
         ("broken_link", f"{other.url}/gone"),
         ("broken_link", "http://folder.localhost/c.html"),
     }
+
+
+def test_a_folder_below_the_root_is_known_by_its_sitemap_and_the_published_site_is_left_alone(scrapy, serve):
+    proxy = serve({})
+    scrapy.write("build/index.html", good_page("home", "/docs/gone.html", "/elsewhere"))
+    scrapy.write("build/listed.html", good_page("listed"))
+    scrapy.write("build/sitemap.xml", sitemap(BASE + "listed.html", BASE).body)
+    result = scrapy.run("audit", "./build", "-a", f"proxy={proxy.url}", "-a", "check_links=0")
+    assert not proxy.log
+    assert {(row["check"], row["url"], row["detail"]) for row in issues(scrapy, BASE)} == {
+        ("broken_link", "gone.html", "HTTP 404"),
+        ("orphan", "listed.html", "only a sitemap lists it"),
+    }
+    assert "1 URL skipped (scope)" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("canonicals", "base"),
+    [
+        ({"": None}, "http://folder.localhost/"),
+        ({"": "file:///home/ada/index.html"}, "http://folder.localhost/"),
+        ({"": BASE + "index.html"}, BASE),
+        ({"": BASE + "en/", "en/": BASE + "en/"}, BASE),
+        ({"": BASE, "docs/": BASE + "docs/"}, BASE),
+    ],
+)
+def test_the_home_page_tells_where_the_folder_is_published(scrapy, canonicals, base):
+    for name, url in canonicals.items():
+        scrapy.write(f"{name}index.html", f'<link rel="canonical" href="{url}">' * bool(url))
+    assert Folder.at(scrapy.folder, None, clean_urls=False).base == base

@@ -55,6 +55,8 @@ def test_other_schemes_are_left_alone(href):
         ('<link rel="next" href="2">', [("2", "", "", "next", "related")]),
         ('<object data="d.svg"></object>', [("d.svg", "", "", "", "file")]),
         ('<iframe src="f" title="Map"></iframe>', [("f", "", "Map", "", "frame")]),
+        ('<form action="find"><input name="q"></form>', [("find", "", "", "", "form")]),
+        ('<form action="x" method="POST"><input name="q"></form><form action="y"><button></form>', []),
         ('<link rel="preconnect" href="//cdn.test"><link rel="https://api.w.org/" href="api">', []),
     ],
 )

@@ -87,7 +87,7 @@ def test_findings_are_searched_filtered_grouped_and_sorted(tab):
     view.get_by_label("Group by").select_option("none")
     view.get_by_label("Sort by").select_option("url")
     tab.reload()
-    assert "/missing/14 " in view.locator(".list > li").first.inner_text()
+    assert view.locator(".list > li a").first.inner_text() == "/missing/14"
     view.get_by_label("Check").select_option("warning")
     expect_status(tab, "0 findings")
 

@@ -53,3 +53,14 @@ def test_all_gives_the_facts_and_every_link_with_its_text(audit):
     assert "Links in:\n" in lines
     assert "  /a  “link”\n" in lines
     assert "Links out:\n  200  /  “link”\n  301  /old  “link”\n" in lines
+
+
+def test_a_variant_is_explained_with_its_evidence(tmp_path):
+    with closing(Store.open(tmp_path, "write")) as store:
+        store.execute(
+            "INSERT INTO urls (key, url, site, kind, depth, priority, hops, state, reason, detail) VALUES"
+            " (?1, ?1, 'a.test', 'page', 0, 0, 0, 'skipped', 'variant', 'Ten like it were copies.')",
+            ("http://a.test/",),
+        )
+        lines = "\n".join(explain(LinkGraph(store), "http://a.test/"))
+    assert "Ten like it were copies. -a variants=all" in lines

@@ -127,7 +127,7 @@ def blocked_by_robots(crawl: Crawl) -> Iterator[Finding]:
         robots = RobotsTxt(text.encode(), "*")
         forbidden.update(page.id for page in crawl.pages() if not robots.allows(page.url))
     for link in crawl.tables.links_to(forbidden):
-        if link.role != Role.RELATED:
+        if link.role not in (Role.RELATED, Role.FORM):
             yield Finding.of(link, "")
 
 

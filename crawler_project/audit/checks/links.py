@@ -26,7 +26,11 @@ def links_to_failures(crawl: Crawl, failures: list[Failure]) -> Iterator[tuple[F
     for target, links in groupby(crawl.links_ending_at(by_id), lambda link: link.target or 0):
         unlinked.discard(target)
         detail = describe(target)
-        yield from ((Finding.of(link, detail), link.role) for link in links)
+        # Without its fields, a form's address may well answer 400 or 500.
+        is_gone = by_id[crawl.graph.end(target)].status in (404, 410)
+        yield from (
+            (Finding.of(link, detail), link.role) for link in links if is_gone or link.role != Role.FORM
+        )
     yield from ((Finding(crawl.graph.url(seed), describe(seed)), Role.LINK) for seed in sorted(unlinked))
 
 
@@ -102,7 +106,7 @@ def links_to_sections(crawl: Crawl) -> Iterator[tuple[FoundLink, str, set[str] |
         anchors = crawl.tables.anchors(crawl.graph.end(target))
         for link in links if not crawl.failure(target) else ():
             name = link.fragment.partition(":~:")[0]  # The rest is text to highlight.
-            if link.role != Role.FILE and not _NAMES_NO_ELEMENT.match(name):
+            if link.role in (Role.LINK, Role.FRAME) and not _NAMES_NO_ELEMENT.match(name):
                 yield link, name, anchors
 
 

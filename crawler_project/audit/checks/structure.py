@@ -6,7 +6,6 @@ from crawler_project.audit.checks.check import Finding, Need, Severity, check
 from crawler_project.audit.checks.indexing import why_broken, why_not_indexable
 from crawler_project.audit.crawl import Crawl
 from crawler_project.audit.links import Role
-from crawler_project.store.states import Kind
 
 MOST_CLICKS = 3
 
@@ -20,7 +19,7 @@ MOST_CLICKS = 3
 )
 def sitemap_not_indexable(crawl: Crawl) -> Iterator[Finding]:
     for link in crawl.tables.links_to(crawl.in_sitemap):
-        if link.role != Role.ENTRY or crawl.graph.urls.get(link.target or 0).kind == Kind.SITEMAP:
+        if link.role != Role.ENTRY:
             continue
         if problem := why_broken(crawl, link.url) or why_not_indexable(crawl, link.target):
             yield Finding.of(link, f"it {problem}")
@@ -37,14 +36,10 @@ def orphan(crawl: Crawl) -> Iterator[Finding]:
     unreached = [page for page in crawl.pages() if page.id not in crawl.clicks and page.is_indexable]
     if not unreached:
         return
-    # A menu of languages is often made by a script, and a copy stands in for its canonical.
-    declared = {
-        crawl.page_at(url_id)
-        for page in crawl.pages()
-        if page.id in crawl.clicks
-        for url in [*page.facts.canonicals, *(url for _, url in page.facts.translations)]
-        if (url_id := crawl.find(url))
-    }
+    # A link to a copy counts for its canonical.
+    reached = (page for page in crawl.pages() if page.id in crawl.clicks)
+    canonicals = filter(None, (crawl.find(url) for page in reached for url in page.facts.canonicals))
+    declared = set(map(crawl.page_at, canonicals))
     for page in unreached:
         if page.id not in declared:
             yield Finding(page.url, "only a sitemap lists it" if page.id in crawl.in_sitemap else "")

@@ -1,7 +1,7 @@
 // The list of pages, and the view of one URL.
 
 const FACT_LABELS = {
-  depth: "Clicks from the start", title: "Title", description: "Description", h1: "Main heading", lang: "Language",
+  depth: "Depth", title: "Title", description: "Description", h1: "Main heading", lang: "Language",
   canonical: "Canonical", noindex: "Noindex", in_sitemap: "In a sitemap", words: "Words", size: "Bytes",
   response_ms: "Response, ms", inlinks: "Linking pages",
 };

@@ -34,3 +34,20 @@ def test_rows_are_the_same_whichever_process_parses_and_if_the_second_dies(scrap
         (f"/{n}", "é" * 5000 + "\nlink") for n in range(600)
     }
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs a second core")
+def test_a_worker_that_hangs_does_not_hold_up_a_stop(scrapy, serve):
+    hook = """import sys, time
+if "crawler_project.content.worker" in sys.orig_argv:
+    time.sleep(600)
+"""
+    scrapy.env["PYTHONPATH"] += os.pathsep + str(scrapy.write("hook/sitecustomize.py", hook).parent)
+    site = serve(lambda hit: page(*range(600)) if hit.path == "/" else page(title=hit.path))
+    words = scrapy.crawl_words("linkspider", seed=site.url, settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 16})
+    process = scrapy.start(*words)
+    site.wait_for_hits(300)
+    process.terminate()
+    result = scrapy.wait(process, "out.jsonl")
+    assert (result.status, "was interrupted" in result.stderr) == (1, True)
+    assert [row["error"] for row in result.rows] == [""] * len(result.rows)

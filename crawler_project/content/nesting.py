@@ -34,7 +34,8 @@ def leaves_too_much_open(html: bytes) -> bool:
     """Each formatting element that is open when its block ends is copied into every block that follows."""
     tags = html.count(b"<")
     most_open = _MOST_COPIED_BYTES / _PER_ELEMENT / (tags + 1)
-    if tags < most_open or tags - 2 * html.count(b"</") < most_open:
+    # At worst, half of the tags are left open and the other half begin blocks.
+    if tags < 4 * most_open or tags - 2 * html.count(b"</") < most_open:
         return False
     slashes = _FORMATTING_TAG.findall(html)
     return len(slashes) - 2 * slashes.count(b"/") > most_open and _copies_exceed_limit(html)

@@ -27,7 +27,7 @@ from crawler_project.fetch.transfer import Transfer
 from crawler_project.job import meta
 from crawler_project.job.job import Job
 from crawler_project.politeness.addresses import parsed_address
-from crawler_project.politeness.shortage import connection_limit
+from crawler_project.politeness.shortage import Shortage, connection_limit
 from crawler_project.urls.parts import origin_of
 from crawler_project.urls.resolve import without_credentials
 
@@ -71,6 +71,8 @@ class Transport(BaseDownloadHandler):
             request.meta[meta.RESPONSE_MS] = round(1000 * (monotonic() - transfer.started))
             flags = self._flags(request, transfer, error) if error else None
             response = self._response(request, transfer, await transfer.body(), flags)
+        except MemoryError:
+            raise Shortage("out of memory") from None
         finally:
             transfer.close()
         if isinstance(error, StopDownload) and error.fail:

@@ -76,7 +76,7 @@ class SettingArguments(BaseModel):
         None, description="A URL or address for site owners, added to the user agent"
     )
     proxy: Annotated[Secret | None, AfterValidator(values.proxy), Sets("PROXY"), Changeable] = Field(
-        None, description="http://[user:password@]host:port, in place of http_proxy and https_proxy"
+        None, description="http:// or socks5h://[user:password@]host:port, in place of http_proxy"
     )
     actions: Annotated[str | None, AfterValidator(values.pattern), Sets("FOLLOW_ACTIONS")] = Field(
         None, description="Follow the links that seem to act if this regular expression is found in them"
@@ -186,7 +186,7 @@ class Arguments(SettingArguments):
     """The arguments of all the project's spiders."""
 
     seed: Annotated[Secret | None, AfterValidator(values.seed)] = Field(
-        None, description="Where to start: a URL (example.com means https), or a saved HTML file or folder"
+        None, description="Where to start: a URL (example.com means https), or a saved file or folder"
     )
     seeds: Annotated[SeedList | None, PlainValidator(values.seeds)] = Field(
         None, description="A text file with one URL a line, or URLs separated by white space"

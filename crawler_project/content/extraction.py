@@ -10,6 +10,7 @@ from crawler_project.content.columns import COLUMNS
 from crawler_project.content.document import Document
 from crawler_project.content.documents.pages import ConvertedSnapshot
 from crawler_project.content.links import Links, embedded_files
+from crawler_project.content.not_found import says_not_found
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.content.table_rows import table_rows
 
@@ -52,7 +53,7 @@ class Plan:
         return bool(self.columns or self.fields) and (self.only is None or self.only.search(url) is not None)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Extraction:
     title: str
     text: str
@@ -67,6 +68,7 @@ class Extraction:
     #: The arguments whose selectors matched, such as `field.price`.
     matched: set[str] = field(default_factory=set)
     canonical: str = ""
+    is_soft_404: bool = False
 
 
 def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
@@ -90,6 +92,7 @@ def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
         is_shell,
         matched,
         canonical,
+        says_not_found(page.title, page.text),
     )
 
 

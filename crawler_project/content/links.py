@@ -34,7 +34,7 @@ _ACTING_CLASS = re.compile(r"trash|delete|remove|(?:log|sign)-?out")
 _LONGEST_LABEL = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Links:
     #: Where links, frames, a refresh and `rel=next` or its like lead, less those below.
     plain: list[str] = field(default_factory=list)

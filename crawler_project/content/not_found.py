@@ -21,6 +21,8 @@ _SENTENCE = re.compile(
     r"|(?:there is )?no \w+ (?:with (?:the )?(?:id|number) )?#?\d+\.?$)",
     re.IGNORECASE | re.MULTILINE,
 )
+#: A quick search spares most titles the slow match.
+_SIGN = re.compile(f"{_NOT_FOUND}|nothing found|no such|404")
 _TITLE_PARTS = re.compile(r" [-–—|·:»]+ ")
 #: Without such a title, a longer page only mentions that something was not found.
 _LONGEST_NOTICE = 300
@@ -29,7 +31,8 @@ _LONGEST_MENU_LINE = 100
 
 
 def says_not_found(title: str, text: str) -> bool:
-    if any(_TITLE.fullmatch(part) for part in _TITLE_PARTS.split(title[:_LONGEST_NOTICE])):
+    title = title[:_LONGEST_NOTICE].lower()
+    if _SIGN.search(title) and any(map(_TITLE.fullmatch, _TITLE_PARTS.split(title))):
         prose = (len(line) for line in text.split("\n") if len(line) > _LONGEST_MENU_LINE)
         return sum(prose) <= _LONGEST_NOTICE
     return len(text) <= _LONGEST_NOTICE and _SENTENCE.search(text) is not None

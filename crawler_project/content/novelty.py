@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import IntEnum, StrEnum
-from itertools import pairwise, repeat
+from itertools import filterfalse, pairwise, repeat
 from urllib.parse import unquote_plus
 from zlib import crc32
 
@@ -59,6 +59,7 @@ class _Part(IntEnum):
     #: Without the words of its page's URL either.
     BARE_LINE = 6
     WORD = 7
+    BODY = 8
 
 
 class Memory:
@@ -71,11 +72,20 @@ class Memory:
         self.unsaved: list[int] = []
         self._site = 0
 
+    def is_copy(self, url: str, packed_body: bytes) -> bool:
+        """Remember a page's bytes. If they are another page's, its text need not be read."""
+        self._site = crc32(site_of(url).encode())
+        if self._learn_bytes([packed_body], _Part.BODY):
+            return False
+        self._learn(shape_of(url).terms, _Part.TERM)
+        return True
+
     def novelty(self, url: str, page: Extraction, body: bytes, values: Iterable[str] = ()) -> Novelty:
         """Judge a page, and remember it. `values` are what the user's own fields found in it."""
         self._site, shape = crc32(site_of(url).encode()), shape_of(url)
         terms = self._learn(shape.terms, _Part.TERM)
-        lines = self._learn([page.title, *page.text.split("\n"), *values], _Part.LINE)
+        all_lines = "\n".join([page.title, page.text, *values]).encode(errors="replace").split(b"\n")
+        lines = [line.decode() for line in self._learn_bytes(all_lines, _Part.LINE)]
         runs = [run for run in _FIGURES.findall(f"\n{page.text}\n") if not _is_days(run)]
         figures = self._learn(runs, _Part.FIGURES)
         has_new_picture = self._learn_pictures(page, body)
@@ -138,10 +148,10 @@ class Memory:
             self._older, self._newer, self.unsaved = self._newer, set(), []
             self.generation += 1
         sums = dict(zip(map(crc32, texts, repeat(self._site ^ part)), texts, strict=False))
-        entering = [checksum for checksum in sums if checksum not in self._newer]
+        entering = list(filterfalse(self._newer.__contains__, sums))
         self._newer.update(entering)
         self.unsaved += entering
-        return [sums[checksum] for checksum in entering if checksum not in self._older]
+        return list(map(sums.__getitem__, filterfalse(self._older.__contains__, entering)))
 
 
 def without_dates(text: str) -> str:

@@ -30,7 +30,7 @@ def pack(body: bytes) -> bytes:
     return zstd.compress(body, 1)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # With slots, it would be slow to pickle.
 class Snapshot:
     url: str
     status: int

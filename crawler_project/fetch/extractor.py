@@ -25,6 +25,11 @@ class Extractor:
         self._second_core = SecondCore(job.plan, self._is_closing)
         self._suspects = Suspects(job.store, job.folder)
         job.add(self._suspects)
+        settings = crawler.settings
+        if not settings.getfloat("DOWNLOAD_DELAY") and settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") > 1:
+            crawler.signals.connect(
+                self._second_core.start, signals.spider_opened
+            )  # Such a crawl will be busy.
         crawler.signals.connect(self._second_core.close, signals.spider_closed)
 
     async def extract(self, visit: Visit, page: Snapshot, body: bytes) -> Extraction:

@@ -83,12 +83,16 @@ class SecondCore:
         self._pipe: asyncio.StreamWriter | None = None
         self._waiting: deque[asyncio.Future[Extraction | None]] = deque()
 
+    def start(self) -> None:
+        if self._task is None and self._is_there:
+            self._task = asyncio.ensure_future(self._run_worker())
+
     async def extract(self, snapshot: Snapshot) -> Extraction | None:
         """Raises TooLarge, or WorkerDied."""
         if self._task is None and self._is_there:
             self._arrivals.append(monotonic())
             if len(self._arrivals) == _BUSY_RATE and self._arrivals[-1] - self._arrivals[0] < 1:
-                self._task = asyncio.ensure_future(self._run_worker())
+                self.start()
         elif self._pipe and len(self._waiting) < _BACKLOG:
             self._pipe.write(pickle.dumps(snapshot))
             self._waiting.append(asyncio.get_running_loop().create_future())

@@ -9,6 +9,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler, CrawlerProcessBase
 
 from crawler_project.job.job import Job, writing_out
+from crawler_project.job.quick_signals import QuickSignals
 from crawler_project.job.watchdog import Watchdog
 
 
@@ -25,13 +26,13 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, A
     # Add-ons have no base list, so a spider's own would push the job out.
     addons = process.settings.getdict("ADDONS") | crawler.settings.getdict("ADDONS")
     crawler.settings.set("ADDONS", addons, "cmdline")
+    crawler.signals = QuickSignals(crawler)
     watchdog = Watchdog()
     crawler.signals.connect(watchdog.start, signals.engine_started)
     crawler.signals.connect(watchdog.stop, writing_out)
     task: Any = process.crawl(crawler, **arguments)
     # Start-up leaves a few hundred thousand objects that the collector need not visit again.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
     process.start()
     job = crawler.get_addon(Job)
     if job:

@@ -6,7 +6,6 @@ from typing import Any
 from scrapy import Request
 
 from crawler_project.content.extraction import Extraction
-from crawler_project.content.not_found import says_not_found
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason, State
@@ -36,7 +35,7 @@ class Outcome:
 
     @property
     def is_soft_404(self) -> bool:
-        return bool(self.page and says_not_found(self.page.title, self.page.text))
+        return bool(self.page and self.page.is_soft_404)
 
     @property
     def error(self) -> str | None:

@@ -114,9 +114,13 @@ class Evidence(JobPart):
         return not (is_compared or "noindex" in page.directives) and self.memory.learn_name(visit.url)
 
     def _weigh(self, visit: Visit, page: Extraction) -> None:
-        body = visit.outcome.snapshot.body if visit.outcome.snapshot else b""
+        snapshot = visit.outcome.snapshot
         values = [str(row.get(name)) for row in page.rows for name, _ in self._job.plan.fields]
-        novelty = self.memory.novelty(visit.url, page, body, values)
+        # What a field finds may depend on the URL, as a relative link does.
+        if snapshot and not values and self.memory.is_copy(visit.url, snapshot.packed):
+            novelty = Novelty.SEEN
+        else:
+            novelty = self.memory.novelty(visit.url, page, snapshot.body if snapshot else b"", values)
         if visit.outcome.is_soft_404:  # Like a real 404, it says nothing of the next URL of its kind.
             self._patterns.set_novelty(visit.id, Novelty.SEEN)
             return

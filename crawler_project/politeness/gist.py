@@ -121,8 +121,9 @@ class Gist:
     @property
     def is_challenge(self) -> bool:
         """Is it plainly a test for robots, and nothing else?"""
-        text = f"{self._title} {self._text}".lower()
-        return self.is_page and len(text) < _LONGEST_NOTICE / 3 and re.search(_CHALLENGE, text) is not None
+        if not self.is_page or len(self._title) + len(self._text or "") >= _LONGEST_NOTICE / 3:
+            return False
+        return re.search(_CHALLENGE, f"{self._title} {self._text}".lower()) is not None
 
     @property
     def is_gate(self) -> bool:

@@ -6,7 +6,7 @@ from crawler_project.content.documents import as_html, document_type
 from crawler_project.content.snapshot import Snapshot, pack
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ConvertedSnapshot(Snapshot):
     """Its body is HTML, and all else is the document's. A job keeps the original, never this."""
 

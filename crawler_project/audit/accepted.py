@@ -20,17 +20,20 @@ class Accepted:
         self._exact: set[tuple[str, ...]] = set()
         self._patterns: list[list[re.Pattern[str]]] = []
         try:
-            with path.open(encoding="utf-8-sig", newline="") as file:
-                rows = csv.DictReader(file)
-                if "check" not in (rows.fieldnames or ["check"]):
+            with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+                header = file.readline().lower()
+                # A spreadsheet may save it with semicolons or tabs.
+                delimiter = max(",;\t", key=header.count)
+                names = [name.strip('" \r\n') for name in header.split(delimiter)]
+                if header and "check" not in names:
                     raise WrongArguments(
-                        f"--accept {path}: its first line must name the columns: check,url,referrer."
+                        f"--accept {path}: it must be CSV that starts with check,url,referrer."
                     )
+                rows = csv.DictReader(file, names, delimiter=delimiter, skipinitialspace=True)
                 for row in rows:
-                    self._add(
-                        tuple((row.get(name) or "").strip() for name in _COLUMNS), f"{path}:{rows.line_num}"
-                    )
-        except (OSError, UnicodeError, csv.Error) as error:
+                    cells = tuple((row.get(name) or "").strip() for name in _COLUMNS)
+                    self._add(cells, f"{path}:{rows.line_num + 1}")
+        except (OSError, csv.Error) as error:
             raise WrongArguments(f"--accept {path}: {getattr(error, 'strerror', error)}.") from None
 
     def _add(self, cells: tuple[str, ...], place: str) -> None:

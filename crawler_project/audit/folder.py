@@ -1,6 +1,7 @@
 """A static site's folder, answering as a web server would. No port is opened."""
 
 import mimetypes
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ class Folder:
         address, mark, query = url.partition("?")
         if origin_of(url) != origin_of(self.base):
             return 302, origin_of(self.base) + path_of(url) + mark + query
+        if "//" in path_of(url):  # A server would merge them. This way the file is still one page.
+            return 302, origin_of(url) + re.sub("/+", "/", path_of(url)) + mark + query
         name = unquote(address[len(self.base) :], errors="surrogateescape")
         parts = [part for part in name.split("/") if part]
         if ".." in parts or "\0" in name or "\\" in name:

@@ -160,3 +160,18 @@ def test_a_job_of_format_1_gets_a_report_and_stays_as_it_is(scrapy):
     assert scrapy.run("report", ".", "-o", "report.html").status == 0
     assert "The job kept no pages" in (scrapy.folder / "report.html").read_text()
     assert (scrapy.folder / "job.sqlite").read_bytes() == before
+
+
+def test_an_audit_that_a_budget_cuts_calls_no_page_an_orphan_and_can_go_on(scrapy, serve):
+    site = serve({"/": good_page("home", "/a", body='<a rel="nofollow" href="/gone">x</a>')})
+    site.routes |= {
+        "/a": good_page("a", "/b"),
+        "/b": good_page("b"),
+        "/sitemap.xml": sitemap(site.url + "/b"),
+    }
+    unchecked = run_audit(scrapy, site.url, "-a", "max_pages=2").stdout.partition("Not checked:")[2]
+    assert "skipped (budget)" in unchecked
+    assert "orphan" in unchecked
+    assert "Not checked" not in run_audit(scrapy, site.url).stdout
+    assert {row["url"] for row in issues(scrapy, site.url) if row["severity"] != "notice"} == {"/gone"}
+    assert site.pages.count("/") == 1

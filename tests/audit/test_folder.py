@@ -23,6 +23,7 @@ def folder(scrapy):
         ("a%20b.png", 200, "a b.png"),
         ("guide/", 200, "guide/index.html"),
         ("guide?x=1", 301, BASE + "guide/?x=1"),
+        ("guide//a.html", 302, BASE + "guide/a.html"),
         ("about", 404, None),
         ("about.html/", 404, None),
         ("empty/", 404, None),

@@ -73,7 +73,11 @@ def duplicate_content(crawl: Crawl) -> Iterator[Finding]:
 def alt_missing(page: AuditedPage) -> Iterator[str]:
     for image in page.tree.css(_WITHOUT_ALT):
         source = image.attrs.sget("src")
-        yield page.absolute(source) if source and not source.startswith("data:") else "an inline image"
+        yield (
+            page.absolute(source)
+            if source and not source.startswith("data:")
+            else "an image with no file of its own"
+        )
 
 
 @page_check(

@@ -127,16 +127,20 @@ class Frontier:
         is_put_off = old.reason in (Reason.VARIANT, Reason.TRAP) and old.detail and found.depth
         if old.state == State.SKIPPED and not (is_final or is_put_off):
             return self._reconsider(old, key, url, found)
-        if old.id not in self.visits:
-            # A redirect may lead elsewhere this time, as when it has set a cookie.
-            again = old.state == State.HELD or (old.state == State.REDIRECTED and found.hops)
-            promoted = old.kind == Kind.CHECK and found.kind in (Kind.PAGE, Kind.ASSET)
-            if again or promoted:
-                kind, skip = self._judge(url, found)
-                if skip is None and (again or kind is not Kind.CHECK):
-                    self.waiting -= old.state == State.QUEUED
-                    nearest = replace(found, depth=min(found.depth, old.depth)) if again else found
-                    return self._write(old.id, key, url, nearest, kind, None)
+        under_way = self.visits.get(old.id)
+        # A redirect may lead elsewhere this time, as when it has set a cookie.
+        again = not under_way and (old.state == State.HELD or (old.state == State.REDIRECTED and found.hops))
+        if again or (old.kind == Kind.CHECK and found.kind in (Kind.PAGE, Kind.ASSET)):
+            kind, skip = self._judge(url, found)
+            if skip is None and (again or kind is not Kind.CHECK):
+                self.waiting -= old.state == State.QUEUED
+                nearest = replace(found, depth=min(found.depth, old.depth)) if again else found
+                self._write(old.id, key, url, nearest, kind, None)
+                if under_way:  # It joins the queue when the check has come back.
+                    under_way.harvest.is_incomplete = True
+                    self._urls.set_state(old.id, State.ACTIVE)
+                    self.waiting -= 1
+                return old.id, True
         if found.depth < old.depth and not found.skip:
             self._bring_nearer(old.id, found.depth, found.referrer)
         return old.id, False

@@ -58,7 +58,8 @@ class Harvest:
     nofollow_links: dict[int, None] = field(default_factory=dict)
     #: How often the callback has asked for each request that is exempt from the duplicate check.
     repeats: dict[str, int] = field(default_factory=dict)
-    #: The run ended before all that the callback or the pipelines awaited had come.
+    #: The URL is to be fetched again: the run ended before all that the callback or the pipelines awaited
+    #: had come, or it was only checked and is now wanted whole.
     is_incomplete: bool = False
     #: The ID that the store gave to the first row.
     first_row: int | None = None

@@ -26,7 +26,7 @@ def test_the_demo_runs_from_a_wheel_and_leaves_a_csv_for_each_spider(scrapy):
 
 def test_describe_shows_arguments_defaults_and_an_example(scrapy):
     shown = " ".join(scrapy.run("describe", "idspider").stdout.split())
-    assert "scrapy crawl idspider -a 'template=" in shown
+    assert "crawler crawl idspider -a 'template=" in shown
     assert (
         "max_misses Stop after this many missing IDs in a row. With stop, only if given (default: 5)" in shown
     )

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from tests.server import Reply, page, redirect
@@ -239,3 +241,26 @@ def test_a_crawl_that_is_stopped_at_its_first_page_says_so(scrapy, serve, routes
     summary = scrapy.crawl("linkspider", seed=serve(routes).url).stderr
     assert "stopped at its first page" in summary
     assert way_on in summary
+
+
+def test_a_page_that_is_being_checked_for_one_seed_is_read_for_another(scrapy, serve):
+    is_checked, has_linked = threading.Event(), threading.Event()
+
+    def slow_page(hit):
+        is_checked.set()
+        has_linked.wait(30)
+        return page("/deep")
+
+    def home(hit):
+        is_checked.wait(30)
+        return page("/slow", "/after")
+
+    def after(hit):
+        has_linked.set()
+        return page()
+
+    second = serve({"/": home, "/slow": slow_page, "/after": after, "/deep": page()})
+    first = serve({"/": page(second.url + "/slow")})
+    arguments = {"check_links": 1, "settings": {"CONCURRENT_REQUESTS_PER_DOMAIN": 4}}
+    result = scrapy.crawl("linkspider", seeds=f"{first.url} {second.url}", **arguments)
+    assert (result.status, result.paths) == (0, ["/", "/", "/after", "/deep", "/slow"])

@@ -13,7 +13,7 @@ from crawler_project.console.summary import count, skip_counts
 from crawler_project.refusal import WrongArguments
 from crawler_project.store.page_facts import FoundLink
 from crawler_project.store.states import State
-from crawler_project.urls.keys import page_key
+from crawler_project.urls.keys import page_key, twin_key
 from crawler_project.urls.parts import is_local, site_of
 from crawler_project.urls.resolve import resolve, without_credentials
 
@@ -92,7 +92,8 @@ def _spellings(url: str) -> Iterator[str]:
 
 def _find(graph: LinkGraph, url: str) -> int | None:
     # A spider's own requests may be kept under other keys.
-    return graph.urls.id_of_key(page_key(url)) or graph.urls.id_of_url(url)
+    by_key = graph.urls.id_of_key(twin_key(url)) or graph.urls.id_of_key(page_key(url))
+    return by_key or graph.urls.id_of_url(url)
 
 
 def _never_seen(graph: LinkGraph, url: str) -> Iterator[str]:

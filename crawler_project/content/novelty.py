@@ -9,14 +9,15 @@ from zlib import crc32
 
 from crawler_project.content.extraction import Extraction
 from crawler_project.urls.parts import site_of
-from crawler_project.urls.patterns import Shape, shape_of
+from crawler_project.urls.patterns import YEAR, Shape, shape_of
 
 _MONTH_STARTS = "jan|ene|f[eé][bv]|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a(?:ug|oû|go)|sep|o[ck]t|nov|d[eéi][cz]"
 _MONTH = rf"(?:{_MONTH_STARTS})[^\W\d]{{0,6}}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = re.compile(
-    rf"""\b(?: \d{{4}}-\d\d?(?:-\d\d?T?)? | \d\d?[./]\d\d?[./]\d{{4}} | \d\d?:\d\d(?::\d\d)?
-        | (?:{_DAY}\ )? {_MONTH} (?:\ {_DAY})? ,?\ [12]\d{{3}} | (?:mon|tues|wednes|thurs|fri|satur|sun)day
+    rf"""\b(?: {YEAR}[-/年]\d\d?(?:[-/月](?:\d\d?[T日]?)?)? | (?:\d\d?[./])?\d\d?[./]{YEAR}
+        | \d\d?:\d\d(?::\d\d)?
+        | (?:{_DAY}\ )? {_MONTH} (?:\ {_DAY})? ,?\ {YEAR} | (?:mon|tues|wednes|thurs|fri|satur|sun)day
         | \d+\ (?:sec|min|hour|day|week|month|year)(?:ond|ute)?s?\.?(?:\ ago)?
         | \d+\.\d+\ ?(?:ms|s|sec|seconds) )\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -77,13 +78,12 @@ class Memory:
         self._site = crc32(site_of(url).encode())
         if self._learn_bytes([packed_body], _Part.BODY):
             return False
-        self._learn(shape_of(url).terms, _Part.TERM)
+        self.learn_terms(url)
         return True
 
     def novelty(self, url: str, page: Extraction, body: bytes, values: Iterable[str] = ()) -> Novelty:
         """Judge a page, and remember it. `values` are what the user's own fields found in it."""
-        self._site, shape = crc32(site_of(url).encode()), shape_of(url)
-        terms = self._learn(shape.terms, _Part.TERM)
+        shape, terms = shape_of(url), self.learn_terms(url)
         all_lines = "\n".join([page.title, page.text, *values]).encode(errors="replace").split(b"\n")
         lines = [line.decode() for line in self._learn_bytes(all_lines, _Part.LINE)]
         runs = [run for run in _FIGURES.findall(f"\n{page.text}\n") if not _is_days(run)]
@@ -105,9 +105,13 @@ class Memory:
 
     def learn_name(self, url: str) -> bool:
         """If the path ends in a name that no other has had, remember just that, and return True."""
-        self._site, segments = crc32(site_of(url).encode()), shape_of(url).segments
-        name = next(filter(None, reversed(segments)), "")
-        return name in self.unmet_terms(url) and bool(self._learn(list(segments), _Part.TERM))
+        name = next(filter(None, reversed(shape_of(url).segments)), "")
+        return name in self.unmet_terms(url) and bool(self.learn_terms(url))
+
+    def learn_terms(self, url: str) -> list[str]:
+        """Turn to this URL's site, remember the URL's terms, and return the new ones."""
+        self._site = crc32(site_of(url).encode())
+        return self._learn(shape_of(url).terms, _Part.TERM)
 
     def unmet_terms(self, url: str) -> list[str]:
         """Those that no page's URL has had."""

@@ -11,6 +11,7 @@ from crawler_project.job.visit import Visit
 from crawler_project.store.states import Change, Kind, Reason, State
 from crawler_project.store.store import Store
 from crawler_project.store.urls import Known
+from crawler_project.urls.gates import is_gate
 from crawler_project.urls.parts import site_of
 
 _PUT_OFF = (Reason.VARIANT, Reason.TRAP)
@@ -58,7 +59,8 @@ class ChangeRecorder(JobPart):
                     visit.key, visit.url, change, title if change is Change.NEW else detail
                 )
 
-    def ending(self, finished: bool) -> None:
+    def write_out(self, finished: bool) -> None:
+        """Not before: a spider may still withdraw pages when the run ends."""
         if finished and self._job.baseline:
             self._account_for_the_rest(self._job.baseline)
 
@@ -92,5 +94,6 @@ class ChangeRecorder(JobPart):
         if known.status in (404, 410):
             return f"HTTP {known.status}"
         if known.state == State.REDIRECTED:
-            return f"redirects to {self._job.store.urls.redirect_chain(known.id)[-1]}"
+            target = self._job.store.urls.redirect_chain(known.id)[-1]
+            return "" if is_gate(target) and not is_gate(known.url) else f"redirects to {target}"
         return 'the site says "not found"' if known.reason == Reason.MISSING else ""

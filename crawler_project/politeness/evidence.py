@@ -47,10 +47,7 @@ _REVOCABLE_PAGES = 2000
 
 
 def is_closed(tally: Tally) -> bool:
-    if not tally.barren:
-        return False
-    earned = max(tally.fruitful - 1, 0)  # The first page of any kind is new, for its template.
-    return tally.barren >= SAMPLES[Sign(tally.sign)] + _WORTH_OF_A_PAGE * earned
+    return tally.barren > 0 and tally.barren >= SAMPLES[Sign(tally.sign)] + tally.allowance
 
 
 def patterns_of(shape: Shape, view: View | None) -> list[str]:
@@ -91,6 +88,7 @@ class Evidence(JobPart):
         elif outcome.reason is Reason.NOT_HTML and not visit.hops:
             shape = shape_of(visit.url)
             if shape.pairs and not self._job.spider.link_rules.check_links:
+                self.memory.learn_terms(visit.url)
                 sign = Sign.SEEN_IN_SERIES if shape.is_counted else Sign.NO_PAGE
                 self._charge(visit, [*shape.narrower_kinds, shape.kind], sign)
 
@@ -171,6 +169,8 @@ class Evidence(JobPart):
     def _credit(self, site: str, patterns: list[str]) -> None:
         for pattern in patterns:
             tally = self._patterns.change(site, pattern)
+            if tally.fruitful or tally.barren:  # The first page of any kind is new, for its template.
+                tally.allowance += _WORTH_OF_A_PAGE
             tally.fruitful += 1
             tally.reviewed = tally.reviewed if is_closed(tally) else 0
 
@@ -184,6 +184,7 @@ class Evidence(JobPart):
             self._patterns.set_novelty(page.id, Novelty.LED)
             self._credit(site_of(page.url), patterns_of(shape, view) + shape.combinations)
             kind = shape.kind
+            self._patterns.change(site_of(page.url), kind).leads += 1
 
 
 def _sign(visit: Visit, page: Extraction, shape: Shape) -> Sign:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from crawler_project.content.extraction import Extraction
 from crawler_project.job.visit import Visit
 from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.gates import is_gate
 
 _CHALLENGE = r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment"
 _GATE_TEXT = re.compile(
@@ -17,10 +18,6 @@ _GATE_TEXT = re.compile(
 )
 _MESSAGE_TYPE = re.compile(r"application/(problem\+)?json|text/plain", re.IGNORECASE)
 _LOGOUT = re.compile(r"(?:log|sign) ?(?:out|off)\b|abmelden|déconnexion|cerrar sesión")
-_GATE_URL = re.compile(
-    r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth|captcha|challenge|maintenance)(?![a-z])",
-    re.IGNORECASE,
-)
 #: A page with more text is about its subject, and no notice.
 _LONGEST_NOTICE = 1500
 _DIGITS = re.compile(r"\d+")
@@ -104,10 +101,10 @@ class Gist:
         if self.seems_logged_out:
             return True
         if self.is_redirect:
-            return bool(_GATE_URL.search(self._target) and not _GATE_URL.search(self.url))
+            return bool(is_gate(self._target) and not is_gate(self.url))
         if not self.is_page:
             return self.status in (401, 403, 407, 451)
-        if _GATE_URL.search(self.url) and not self.was_redirected:
+        if is_gate(self.url) and not self.was_redirected:
             return False
         text = self._text or ""
         return self.asks_password or (
@@ -128,7 +125,7 @@ class Gist:
     @property
     def is_gate(self) -> bool:
         """A login page is there whether the site is walled or not, so it proves nothing."""
-        return self.asks_password and _GATE_URL.search(self.url) is not None
+        return self.asks_password and is_gate(self.url) is not None
 
     @property
     def patience(self) -> int:

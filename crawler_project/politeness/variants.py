@@ -5,7 +5,6 @@ comes back if a page of its kind has turned out to be worth its request after al
 """
 
 from functools import cache
-from itertools import islice
 from typing import Self
 
 from scrapy.crawler import Crawler
@@ -20,11 +19,12 @@ from crawler_project.store.faults import Fault
 from crawler_project.store.limits import is_backstop
 from crawler_project.store.patterns import Tally
 from crawler_project.store.states import Kind, Reason
+from crawler_project.urls.parts import site_of
 from crawler_project.urls.patterns import Shape, is_word, shape_of, view_of
 
 #: So many pages in a row with nothing new end a chain. A calendar may have one event in three years.
 CHAIN = 40
-#: Pages that differ only in their own number may be real ones, unless the chain had more to give before.
+#: Pages that differ only in their own number may be real ones, unless their kind has led to others.
 _CHAIN_OF_ECHOES = 250
 #: So few URLs are cheaper to fetch than to doubt. A listing that shows only its next page goes on this way.
 _FEW = 4
@@ -68,18 +68,17 @@ class Variants(JobPart):
 
     def _dead_end(self, page: int | None) -> int:
         """The length of the chain that ends at this page, if that is long enough to give up. Otherwise 0."""
-        if not self._ends_chains:
-            return 0
-        dull, leads, has_echo = 0, 0, False
-        for ancestor in islice(self._patterns.ancestors(page), _CHAIN_OF_ECHOES):
-            if ancestor.novelty in (Novelty.SEEN, Novelty.ECHO) and not leads:
-                dull, has_echo = dull + 1, has_echo or ancestor.novelty == Novelty.ECHO
-            elif dull < CHAIN or ancestor.novelty is None:
+        pages = self._patterns.ancestors(page if self._ends_chains else None)
+        most = CHAIN
+        for length, ancestor in enumerate(pages, 1):
+            if ancestor.novelty not in (Novelty.SEEN, Novelty.ECHO):
                 break
-            leads += ancestor.novelty == Novelty.LED
-            if dull >= CHAIN and (not has_echo or leads > 1):
-                return dull
-        return dull if dull == _CHAIN_OF_ECHOES else 0
+            if ancestor.novelty == Novelty.ECHO and most == CHAIN:
+                leads = self._patterns.tally(site_of(ancestor.url), shape_of(ancestor.url).kind).leads
+                most = CHAIN if leads > 1 else _CHAIN_OF_ECHOES
+            if length >= most:
+                return length
+        return 0
 
     def _closed_pattern(self, visit: Visit, evidence: Evidence) -> Tally | None:
         shape = shape_of(visit.url)
@@ -96,6 +95,8 @@ class Variants(JobPart):
         """The widest, because each pattern that has URLs put off is sampled again."""
         narrower = [self._patterns.tally(site, pattern) for pattern in shape.narrower_kinds]
         wider = [self._closed_combination(site, shape), self._patterns.tally(site, shape.kind)]
+        if any(tally.allowance and tally.fruitful > tally.barren for tally in narrower):
+            return None
         if any(tally.fruitful > tally.barren for tally in narrower):
             wider = []
         return next((tally for tally in [*wider, *narrower] if tally and is_closed(tally)), None)

@@ -22,6 +22,10 @@ class Tally:
     #: Those that brought something new, or led to it, and those that did neither.
     fruitful: int = 0
     barren: int = 0
+    #: Those of the fruitful that only led to something new.
+    leads: int = 0
+    #: The barren pages that the fruitful ones have paid for.
+    allowance: int = 0
     #: The strongest sign that showed one to be barren.
     sign: str = ""
     #: How many URLs had been put off when they were last sampled.
@@ -56,9 +60,9 @@ class PatternTable:
 
     def save(self) -> None:
         for tally in self._changed:
-            counts = tally.fruitful, tally.barren, tally.sign, tally.reviewed
+            counts = tally.fruitful, tally.barren, tally.leads, tally.allowance, tally.sign, tally.reviewed
             self._execute(
-                "REPLACE INTO patterns VALUES (?, ?, ?, ?, ?, ?)", (tally.site, tally.pattern, *counts)
+                "REPLACE INTO patterns VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (tally.site, tally.pattern, *counts)
             )
         self._changed = set()
         if len(self._cached) > _MOST_CACHED:

@@ -11,9 +11,9 @@ _SCRIPT = re.compile(r"[\w-]+\.(?:php\d?|aspx?|cgi|pl|jsp|cfm|do)")
 _COUNTER_NAME = re.compile(
     r"p|pg|\w*page\w*|start|from|offset|ofs|skip|cursor|after|before|seite|pagina", re.IGNORECASE
 )
-_YEAR = r"(?:1[89]|2[01])\d\d"
+YEAR = r"(?:1[89]|2[01])\d\d"
 _DATED = re.compile(
-    rf"[/=]{_YEAR}(?:[/_-]W?\d\d?|[01]\d(?:[0-3]\d)?(?=[&;]))(?!\d)|[?&;](?:y|year|month|week|day|date)=\d",
+    rf"[/=]{YEAR}(?:[/_-]W?\d\d?|[01]\d(?:[0-3]\d)?(?=[&;]))(?!\d)|[?&;](?:y|year|month|week|day|date)=\d",
     re.IGNORECASE,
 )
 _DATE_PART = re.compile(r"[\d_.W-]+(?:\.\w+)?")

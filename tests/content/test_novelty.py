@@ -19,6 +19,8 @@ def judge(memory, path, html, site=SITE):
         ("<p>Wren<p>Heron", "/b", "<p>Heron<p>Wren", Novelty.SEEN),
         ("<p>Wren<p>Heron", "/b", "<p>Wren<p>Otter", Novelty.NEW),
         ("<p>Made on 3 May 2026, 12:01", "/b", "<p>Made on 4 June 2027, 09:30", Novelty.SEEN),
+        ("<p>Diary 2026/5", "/b", "<p>Diary 2027年6月", Novelty.SEEN),
+        ("<p>Part 4711-12", "/b", "<p>Part 4712-12", Novelty.NEW),
         ("<p>Record 1", "/?id=2", "<p>Record 2", Novelty.ECHO),
         ("<p>Record 1", "/?id=2", "<p>Record 3", Novelty.NEW),
         ("<li>4<li>7<li>5", "/?id=2", "<li>5<li>4<li>7", Novelty.NEW),

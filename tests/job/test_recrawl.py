@@ -3,7 +3,7 @@ import zlib
 
 import pytest
 
-from tests.server import Reply, page
+from tests.server import Reply, page, redirect
 
 BIRDS = {
     f"/{name}": page(title=name, text=f"The {name} sings.") for name in ("wren", "heron", "swift", "rook")
@@ -126,3 +126,17 @@ def test_a_page_that_the_run_before_did_not_keep_is_not_new(scrapy, site):
     crawl(scrapy, site, max_pages=2, keep_pages=0)
     crawl(scrapy, site)
     assert "0 new, 0 changed, 0 gone, 4 same" in crawl(scrapy, site).stderr
+
+
+def test_a_page_that_now_redirects_to_a_login_is_not_gone_and_nor_is_what_it_led_to(scrapy, serve):
+    site = serve({"/": page("/hub", text="Home"), "/hub": page("/a", text="Hub"), "/a": page(text="Wren")})
+    scrapy.crawl("linkspider", seed=site.url)
+    site.routes |= {"/hub": redirect("/login"), "/login": page(title="Welcome")}
+    assert " 0 gone" in scrapy.crawl("linkspider", seed=site.url).stderr
+
+
+def test_a_deleted_id_is_gone(scrapy, serve):
+    site = serve({f"/{n}": page(title="x" * n) for n in range(1, 8)})
+    scrapy.crawl("idspider", template=site.url + "/{id}")
+    del site.routes["/5"]
+    assert "0 new, 0 changed, 1 gone, 6 same" in scrapy.crawl("idspider", template=site.url + "/{id}").stderr

@@ -44,6 +44,22 @@ def test_an_endless_calendar_gives_every_event_and_ends(scrapy, serve, address, 
     assert "a chain of 40 pages brought nothing new" in result.stderr
 
 
+def test_numbered_pages_end_in_both_directions_once_their_events_have(scrapy, serve):
+    def route(hit):
+        n = int(query(hit).get("m", 0))
+        event = link(f"/event/{n}") * (n in range(0, 36, 4))
+        is_event = hit.path.startswith("/event/")
+        return (
+            html(prose(hit.path))
+            if is_event
+            else html(f"Month {n}", event, link(f"/?m={n + 1}"), link(f"/?m={n - 1}"))
+        )
+
+    site = serve(route)
+    assert count(crawl(scrapy, site), "/event/") == 9
+    assert len(site.pages) < 150
+
+
 @pytest.mark.parametrize(("shown", "inline"), [(1, False), (120, False), (3, True)])
 def test_a_listing_whose_later_pages_disown_themselves_is_read_whole(scrapy, serve, shown, inline):
     site = serve(endless.listing(120, head=NOINDEX + CANONICAL.format("/list"), shown=shown, inline=inline))
@@ -91,6 +107,9 @@ def test_the_summary_names_each_pattern_and_the_way_to_fetch_it(scrapy, serve):
     assert "25 variant" in summary
     assert "/w?do=history&title=*: 3 of 3 samples were noindex views of an indexable page" in summary
     assert "-a variants=all" in summary
+    why = scrapy.run("report", "--why", "/w?title=Bird_7&do=history").stdout
+    assert "do=history&title=*: 3 of 3 samples" in why
+    assert "-a variants=all" in why
     assert len(crawl(scrapy, site, variants="all").rows) == len(site.pages) == 91
 
 
@@ -165,3 +184,9 @@ def test_a_wall_teaches_nothing(scrapy, serve):
     assert scrapy.query("SELECT max(barren) FROM patterns") == [(0,)]
     site.routes = routes
     assert crawl(scrapy, site).paths == sorted(routes)
+
+
+def test_one_fruitful_sample_brings_its_kind_back(scrapy, serve):
+    routes = {f"/r?key=k{n}": html("Withdrawn") if n < 95 else html("Record", prose(n)) for n in range(100)}
+    site = serve(routes | {"/": html("Records", *map(link, routes))})
+    assert sum(row["title"] == "Record" for row in crawl(scrapy, site).rows) == 5

@@ -13,6 +13,8 @@ CREATE TABLE patterns (
     pattern TEXT NOT NULL,
     fruitful INTEGER NOT NULL,
     barren INTEGER NOT NULL,
+    leads INTEGER NOT NULL,
+    allowance INTEGER NOT NULL,
     sign TEXT NOT NULL,
     reviewed INTEGER NOT NULL,
     PRIMARY KEY (site, pattern)

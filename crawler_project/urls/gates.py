@@ -1,0 +1,13 @@
+"""URLs of what stands between a visitor and a page."""
+
+import re
+
+_GATE_URL = re.compile(
+    r"(?<![a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth|captcha|challenge|maintenance)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def is_gate(url: str) -> bool:
+    """Does it look like a login, a captcha or a maintenance notice?"""
+    return _GATE_URL.search(url) is not None

@@ -27,7 +27,7 @@ _WORD = re.compile(r"[^\W_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 #: Lines that follow one another and have no letters. One by one, they may all have been seen.
 _FIGURES = re.compile(r"\n[\W\d]+(?=\n)")
-_PICTURE = re.compile(rb"<(?:img|iframe|video|audio|source|embed)\s[^<>]*")
+_PICTURE = re.compile(rb"<(?:img|iframe|video|audio|source|embed)\s[^<>]*", re.IGNORECASE)
 #: A counter's pixel or a captcha differs on every page, and so does a URL with the time in it.
 _MADE_PER_VISIT = re.compile(rb"""(?:width|height)=["']?[012]\b|display: ?none|captcha|\?\S*\b1[6-9]\d{8}""")
 #: The memory has two generations of this size. What recurs stays in it.
@@ -135,7 +135,7 @@ class Memory:
     def _learn_pictures(self, page: Extraction, body: bytes) -> bool:
         if page.is_script_shell:  # What its scripts would show is somewhere in its source.
             return bool(self._learn_bytes([body], _Part.PICTURE))
-        return not all(map(_MADE_PER_VISIT.search, self._learn_bytes(_PICTURE.findall(body), _Part.PICTURE)))
+        return not all(map(_MADE_PER_VISIT.search, self._learn_bytes(pictures(body), _Part.PICTURE)))
 
     def _learn_words(self, lines: list[str], shape: Shape) -> bool:
         words = _WORD.findall(" ".join(lines)[: _MOST_WORDS * 8].casefold())
@@ -156,6 +156,11 @@ class Memory:
         self._newer.update(entering)
         self.unsaved += entering
         return list(map(sums.__getitem__, filterfalse(self._older.__contains__, entering)))
+
+
+def pictures(body: bytes) -> list[bytes]:
+    """The tags of a page's images, frames and media."""
+    return _PICTURE.findall(body)
 
 
 def without_dates(text: str) -> str:

@@ -191,8 +191,8 @@ class Frontier:
         for url_id, depth, referrer in pending:
             if not (moved := self._urls.bring_nearer(url_id, depth, referrer)):
                 continue
-            site, was_too_deep, target = moved
-            if was_too_deep and depth <= self._limits.depth:
+            site, reason, target = moved
+            if reason == Reason.DEPTH and depth <= self._limits.depth:
                 self._urls.set_state(url_id, State.QUEUED)
                 self.waiting += 1
                 self.on_queued(site)

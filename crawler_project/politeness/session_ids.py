@@ -10,7 +10,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 
 from crawler_project.content.extraction import Extraction, Plan, extract
-from crawler_project.content.novelty import without_dates
+from crawler_project.content.novelty import pictures, without_dates
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
@@ -33,7 +33,7 @@ def is_session_pattern(pattern: str) -> bool:
 
 
 def _pattern(url: str, path: str) -> str:
-    names = sorted(pair.partition("=")[0] for pair in possible_session_ids(url))
+    names = sorted(_names(possible_session_ids(url)))
     return f"{path}?{','.join(names)}{_MARK}"
 
 
@@ -118,18 +118,28 @@ class SessionIds(JobPart):
             # It came before any twin was met, or in format 1. If it was not kept, its title must do.
             if kept := snapshots.get(key):
                 snapshots.first_with_text(key, first.url)
-                snapshots.first_with_text(_digest(first.url, extract(kept, Plan())), first.url)
+                snapshots.first_with_text(_digest(first.url, extract(kept, Plan()), kept.body), first.url)
             elif urls.title(first.id) == page.title:
                 return first.url
-        return snapshots.first_with_text(_digest(visit.url, page), visit.url)
+        body = visit.outcome.snapshot.body if visit.outcome.snapshot else b""
+        return snapshots.first_with_text(_digest(visit.url, page, body), visit.url)
 
 
-def _digest(url: str, page: Extraction) -> str:
+def _digest(url: str, page: Extraction, body: bytes) -> str:
     """What twins share if they are one page."""
     own, key = possible_session_ids(url), page_key(url)
-    # A page that hands out new IDs for other pages has shown what they are. Its text may vary, by an advert.
-    handed_out = {page_key(link) for link in page.links.plain if possible_session_ids(link) not in ([], own)}
-    text = "" if len(handed_out - {key}) > 1 else without_dates(page.text)
-    return hashlib.blake2b(
-        f"{key}\n{page.title}\n{text}".encode(errors="replace"), digest_size=16
-    ).hexdigest()
+    links = {page_key(link): possible_session_ids(link) for link in page.links.plain}
+    # A page that hands out new IDs for other pages has shown what they are. The rest may vary, by an advert.
+    handed_out = [ids for link, ids in links.items() if link != key and ids and _replaces(ids, own)]
+    parts = [key, page.title]
+    if len(handed_out) < 2:
+        parts += [without_dates(page.text), *links, *(repr(tag) for tag in pictures(body) if b"?" not in tag)]
+    return hashlib.blake2b("\n".join(parts).encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def _replaces(ids: list[str], own: list[str]) -> bool:
+    return not set(ids) & set(own) and _names(own) <= _names(ids)
+
+
+def _names(ids: list[str]) -> set[str]:
+    return {pair.partition("=")[0] for pair in ids}

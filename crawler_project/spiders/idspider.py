@@ -11,6 +11,7 @@ from crawler_project.arguments.declared import Regex
 from crawler_project.arguments.rows import RowArguments
 from crawler_project.arguments.seeds import seed_url
 from crawler_project.content.extraction import Extraction
+from crawler_project.content.novelty import pictures
 from crawler_project.job.frontier import Discovery
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
@@ -26,7 +27,6 @@ MANY_IDS = 3
 _MAX_AHEAD = 256
 _MAX_NOTICES = 20
 _NUMBER = re.compile(r"\w*\d\w*")
-_IMAGE = re.compile(rb"<img[^<>]*", re.IGNORECASE)
 
 
 def _template(template: str) -> str:
@@ -145,7 +145,7 @@ class IdSpider(PageSpider, JobPart):
         assert visit.data
         position, page = visit.data["position"], self.page_of(response)
         # Until the count ends, neither a repeat nor a redirect that drops the ID is sure to be a page.
-        self._note_content(visit, (page.title, page.text, *_IMAGE.findall(response.body)))
+        self._note_content(visit, (page.title, page.text, *pictures(response.body)))
         if self._is_template(visit, page):
             visit.data["repeat"] = True
         if visit.outcome.is_soft_404 and self._is_the_sites_notice(visit, page):
@@ -176,7 +176,7 @@ class IdSpider(PageSpider, JobPart):
         assert visit.data
         count, number = self._count, abs(self._id(visit.data["position"]))
         text = re.sub(rf"(?<!\d)0*{number}(?!\d)", "", f"{page.title}\n{page.text}")
-        images = b"".join(_IMAGE.findall(visit.outcome.snapshot.body)) if visit.outcome.snapshot else b""
+        images = b"".join(pictures(visit.outcome.snapshot.body)) if visit.outcome.snapshot else b""
         digest = crc32(text.encode(errors="replace") + images)
         is_repeat = digest == count.last_wording
         count.wordings += not is_repeat

@@ -97,7 +97,7 @@ class PatternTable:
 
     def skipped(self) -> list[tuple[str, str, int]]:
         """The reason, the evidence in words and the number of URLs of each group, the largest first."""
-        query = f"SELECT reason, max(detail), count(*) FROM urls WHERE {_PUT_OFF} AND detail IS NOT NULL"
+        query = f"SELECT reason, max(detail), count(*) FROM urls WHERE {_PUT_OFF} AND reason IN ('variant', 'trap')"
         return self._execute(f"{query} GROUP BY site, pattern, reason ORDER BY 3 DESC").fetchall()
 
     def set_novelty(self, url_id: int, novelty: str | None) -> None:

@@ -68,3 +68,10 @@ def test_a_recrawl_that_meets_such_pages_in_another_order_finds_no_change(scrapy
     scrapy.crawl("linkspider", seed=site.url)
     site.routes = named_pages(NAMED[::-1])
     assert "0 new, 0 changed, 0 gone, 40 same" in scrapy.crawl("linkspider", seed=site.url).stderr
+
+
+def test_twins_that_differ_only_in_a_picture_or_a_link_are_pages_of_their_own(scrapy, serve):
+    routes = {path: html("Talk", f"<img src='/{n}.jpg'>") for n, path in enumerate(NAMED[:5])}
+    routes |= {path: html("Talk", link(f"/{n}.pdf")) for n, path in enumerate(NAMED[5:10])}
+    site = serve(routes | {"/": html("Home", *map(link, routes))})
+    assert len(scrapy.crawl("linkspider", seed=site.url).rows) == 11

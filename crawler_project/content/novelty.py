@@ -71,11 +71,11 @@ class Memory:
         self.generation = generation
         #: What has entered the newer generation, for the owner to save and clear.
         self.unsaved: list[int] = []
-        self._site = 0
+        self._site = ""
 
     def is_copy(self, url: str, packed_body: bytes) -> bool:
         """Remember a page's bytes. If they are another page's, its text need not be read."""
-        self._site = crc32(site_of(url).encode())
+        self._site = site_of(url)
         if self._learn_bytes([packed_body], _Part.BODY):
             return False
         self.learn_terms(url)
@@ -110,12 +110,12 @@ class Memory:
 
     def learn_terms(self, url: str) -> list[str]:
         """Turn to this URL's site, remember the URL's terms, and return the new ones."""
-        self._site = crc32(site_of(url).encode())
+        self._site = site_of(url)
         return self._learn(shape_of(url).terms, _Part.TERM)
 
     def unmet_terms(self, url: str) -> list[str]:
         """Those that no page's URL has had."""
-        start = crc32(site_of(url).encode()) ^ _Part.TERM
+        start = _start(site_of(url), _Part.TERM)
         sums = {crc32(term.encode(), start): term for term in shape_of(url).terms}
         return [term for key, term in sums.items() if key not in self._newer and key not in self._older]
 
@@ -151,11 +151,16 @@ class Memory:
         if len(self._newer) > _GENERATION:
             self._older, self._newer, self.unsaved = self._newer, set(), []
             self.generation += 1
-        sums = dict(zip(map(crc32, texts, repeat(self._site ^ part)), texts, strict=False))
+        sums = dict(zip(map(crc32, texts, repeat(_start(self._site, part))), texts, strict=False))
         entering = list(filterfalse(self._newer.__contains__, sums))
         self._newer.update(entering)
         self.unsaved += entering
         return list(map(sums.__getitem__, filterfalse(self._older.__contains__, entering)))
+
+
+def _start(site: str, part: _Part) -> int:
+    """What a checksum starts from."""
+    return crc32(f"{part} {site}".encode())
 
 
 def pictures(body: bytes) -> list[bytes]:

@@ -13,7 +13,7 @@ from crawler_project.store.patterns import Tally
 from crawler_project.store.states import Kind, Reason, State
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import is_media, path_of, site_of
-from crawler_project.urls.patterns import Shape, View, shape_of, view_of
+from crawler_project.urls.patterns import AND_OTHERS, Shape, View, shape_of, view_of
 
 
 class Sign(StrEnum):
@@ -160,7 +160,7 @@ class Evidence(JobPart):
         for pattern in patterns:
             tally = self._patterns.change(visit.site, pattern)
             tally.barren += 1
-            tally.sign = str(min(Sign(tally.sign or sign), sign, key=SAMPLES.__getitem__))
+            tally.sign = str(_deciding_sign(tally, sign))
         self.sites_with_barren_pages.add(visit.site)
         self._charged[visit.id] = patterns
         if len(self._charged) > _REVOCABLE_PAGES:
@@ -185,6 +185,14 @@ class Evidence(JobPart):
             self._credit(site_of(page.url), patterns_of(shape, view) + shape.combinations)
             kind = shape.kind
             self._patterns.change(site_of(page.url), kind).leads += 1
+
+
+def _deciding_sign(tally: Tally, sign: Sign) -> Sign:
+    """The strongest, but a series stays one. A filter is no series for being used on a second page."""
+    signs = {sign, Sign(tally.sign or sign)}
+    if Sign.SEEN_IN_SERIES in signs and not tally.pattern.endswith(AND_OTHERS):
+        return Sign.SEEN_IN_SERIES
+    return min(sorted(signs), key=SAMPLES.__getitem__)
 
 
 def _sign(visit: Visit, page: Extraction, shape: Shape) -> Sign:

@@ -26,7 +26,7 @@ class Tally:
     leads: int = 0
     #: The barren pages that the fruitful ones have paid for.
     allowance: int = 0
-    #: The strongest sign that showed one to be barren.
+    #: What showed them to be barren.
     sign: str = ""
     #: How many URLs had been put off when they were last sampled.
     reviewed: int = 0
@@ -97,8 +97,11 @@ class PatternTable:
 
     def skipped(self) -> list[tuple[str, str, int]]:
         """The reason, the evidence in words and the number of URLs of each group, the largest first."""
-        query = f"SELECT reason, max(detail), count(*) FROM urls WHERE {_PUT_OFF} AND reason IN ('variant', 'trap')"
-        return self._execute(f"{query} GROUP BY site, pattern, reason ORDER BY 3 DESC").fetchall()
+        query = f"""
+            SELECT reason, max(detail), count(*) FROM urls WHERE {_PUT_OFF} AND reason IN ('variant', 'trap')
+            GROUP BY site, pattern, reason ORDER BY 3 DESC
+        """
+        return self._execute(query).fetchall()
 
     def set_novelty(self, url_id: int, novelty: str | None) -> None:
         self._execute("UPDATE urls SET novelty = ? WHERE id = ?", (novelty and str(novelty), url_id))

@@ -17,6 +17,8 @@ _DATED = re.compile(
     re.IGNORECASE,
 )
 _DATE_PART = re.compile(r"[\d_.W-]+(?:\.\w+)?")
+#: Ends the pattern of all the URLs that combine a parameter with others.
+AND_OTHERS = "&…"
 #: So many leading folders tell the parts of a site apart.
 _NAMED_FOLDERS = 2
 _LONGEST_WORD = 30
@@ -43,7 +45,9 @@ class Shape:
     def is_counted(self) -> bool:
         """Is it one of a series, as a record or a page of a listing is?"""
         values = [value for _, value in self.pairs]
-        is_record = len(values) == 1 and values[0].isdigit() and values[0] != "1"  # That is mostly a switch.
+        is_record = (
+            len(values) == 1 and values[0].lstrip("-").isdigit() and values[0] != "1"
+        )  # That is mostly a switch.
         is_in_path = len(self.segments) > 1 and any(map(_COUNTER_NAME.fullmatch, self.segments[-3:-1]))
         return is_record or is_in_path or self.is_dated or any(_is_counter(*pair) for pair in self.pairs)
 
@@ -59,7 +63,7 @@ class Shape:
     @property
     def combinations(self) -> list[str]:
         """For each parameter, all the URLs that combine it with others, as a shop's filters do."""
-        return [f"{self.path}?{name}=*&…" for name, _ in self.pairs] if len(self.pairs) > 1 else []
+        return [f"{self.path}?{name}=*{AND_OTHERS}" for name, _ in self.pairs] if len(self.pairs) > 1 else []
 
     @property
     def terms(self) -> list[str]:

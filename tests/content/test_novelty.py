@@ -39,3 +39,9 @@ def test_sites_are_apart_and_a_saved_memory_is_the_same():
     judge(memory := Memory(), "/a", "Wren")
     assert judge(Memory(newer=memory.unsaved), "/b", "Wren") is Novelty.SEEN
     assert judge(memory, "/b", "Wren", site="http://other.test") is Novelty.NEW
+
+
+def test_a_word_is_not_mistaken_for_a_part_of_a_url():
+    memory = Memory()
+    judge(memory, "/?a=b", " ".join("0123456789"))
+    assert {judge(memory, f"/event/{n}", f"Event {n}") for n in range(10)} == {Novelty.ECHO}

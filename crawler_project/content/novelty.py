@@ -97,7 +97,8 @@ class Memory:
         verdicts = self._judge_lines([*filter(_LETTER.search, lines), *figures], shape)
         new_lines = verdicts.count(Novelty.NEW)
         is_slight = new_lines <= _FEW_LINES and sum(map(len, lines + figures)) < _SLIGHT
-        is_detail = is_slight and shape.pairs and not terms and page.title not in lines
+        has_new_title = page.title in lines and verdicts[:1] == [Novelty.NEW]
+        is_detail = is_slight and shape.pairs and not (terms or has_new_title)
         if has_new_picture or (new_lines and not is_detail):
             return Novelty.NEW
         is_echo = new_lines or (verdicts and not all(map(shape.is_date, terms)))

@@ -95,7 +95,8 @@ class RobotsTxt:
             return known[0].can_fetch(url, "*")
         rules = unpack(self._packed_rules).decode()
         _parsed.expire()
-        if _parsed.currsize + self._size > _parsed.maxsize:
+        # One file may fill the cache. Many share a quarter of it.
+        if _parsed.currsize + self._size > _parsed.maxsize // (4 if _parsed else 1):
             return _parse(_rules_that_may_match(rules, url)).can_fetch(url, "*")
         parsed = _parse([rules])
         _parsed[self._packed_rules] = parsed, self._size

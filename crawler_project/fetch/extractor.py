@@ -8,6 +8,7 @@ from crawler_project.content.document import TooLarge
 from crawler_project.content.extraction import Extraction, extract
 from crawler_project.content.nesting import memory_to_read
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.fetch.large_pages import LargePages
 from crawler_project.fetch.room import CAPACITY, ROOM, SMALL_BODY
 from crawler_project.fetch.second_core import SecondCore, WorkerDied, extract_alone
 from crawler_project.job.job import Job
@@ -25,6 +26,7 @@ class Extractor:
         self._second_core = SecondCore(job.plan, self._is_closing)
         self._suspects = Suspects(job.store, job.folder)
         job.add(self._suspects)
+        job.add(LargePages())
         settings = crawler.settings
         if not settings.getfloat("DOWNLOAD_DELAY") and settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") > 1:
             crawler.signals.connect(

@@ -16,6 +16,7 @@ from crawler_project.content.documents.formats import Unreadable
 from crawler_project.content.documents.pages import as_page
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.fetch.extractor import Extractor
+from crawler_project.fetch.large_pages import abridged
 from crawler_project.job import meta
 from crawler_project.job.changes import is_new
 from crawler_project.job.job import Job
@@ -60,14 +61,15 @@ class PageReader:
             if media_type:
                 page = await _converted(page)
                 response = response.replace(cls=HtmlResponse, body=page.body, encoding=page.encoding)
-            outcome.page = await self._extractor.extract(visit, page, response.body)
+            extraction = await self._extractor.extract(visit, page, response.body)
         except (TooLarge, Unreadable) as refusal:
             if not job.spider.reads_pages:
                 return response  # A plain spider has its own parser.
             outcome.status, outcome.content_type = response.status, page.content_type
             code = Reason.TOO_LARGE if isinstance(refusal, TooLarge) else FaultCode.DOCUMENT
             raise NotFetched(Fault(code, str(refusal))) from None
-        remember_extraction(response, outcome.page)
+        remember_extraction(response, extraction)
+        outcome.page = abridged(extraction)
         if job.spider.reads_pages:
             request.meta[meta.CHANGE] = await self._compare(visit, outcome.snapshot, page)
         return response

@@ -32,12 +32,15 @@ class Room:
         self._freed.set()
 
     async def _wait_for(self, size: int) -> None:
-        while self._held and sum(self._held.values()) + size > CAPACITY:
+        idle = 0
+        while self._held and sum(self._held.values()) + size > CAPACITY and idle < _LONGEST_STANDSTILL:
             self._freed.clear()
             try:
-                await asyncio.wait_for(self._freed.wait(), _LONGEST_STANDSTILL)
+                # Second by second, so that a long parse, which blocks the loop, counts as one.
+                await asyncio.wait_for(self._freed.wait(), 1)
+                idle = 0
             except TimeoutError:
-                return
+                idle += 1
 
     def hold_while(self, condition: Callable[[], bool]) -> None:
         """Keep the current task's room past its end."""

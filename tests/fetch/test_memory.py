@@ -4,10 +4,11 @@ import os
 import signal
 import time
 
-from crawler_project.content.extraction import Extraction
+from crawler_project.content.extraction import Plan, extract
 from crawler_project.fetch.large_pages import abridged
 from crawler_project.fetch.room import CAPACITY, Room
 from crawler_project.fetch.timeouts import Timeouts
+from tests.pages import snapshot
 from tests.server import Reply, page
 
 #: Python imports this in every process, the crawler's and those that it starts.
@@ -82,7 +83,7 @@ def test_time_in_which_the_crawler_could_not_read_does_not_count_against_a_downl
 
 def test_long_texts_that_differ_in_the_middle_still_differ_when_abridged():
     texts = ["word " * 50_000 + middle + " word" * 50_000 for middle in ("one", "two")]
-    pages = [Extraction(**dict.fromkeys(Extraction.__slots__) | {"text": text}) for text in texts]
+    pages = [extract(snapshot(text), Plan()) for text in texts]
     first, second = (abridged(page).text for page in pages)
     assert first != second
     assert len(first) < len(texts[0]) / 4

@@ -29,9 +29,8 @@ class Extractor:
         job.add(LargePages())
         settings = crawler.settings
         if not settings.getfloat("DOWNLOAD_DELAY") and settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") > 1:
-            crawler.signals.connect(
-                self._second_core.start, signals.spider_opened
-            )  # Such a crawl will be busy.
+            # Such a crawl will be busy.
+            crawler.signals.connect(self._second_core.start, signals.spider_opened)
         crawler.signals.connect(self._second_core.close, signals.spider_closed)
 
     async def extract(self, visit: Visit, page: Snapshot, body: bytes) -> Extraction:

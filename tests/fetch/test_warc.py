@@ -49,9 +49,9 @@ def test_each_exchange_is_recorded_as_it_came(scrapy, serve):
 
 def test_no_secret_is_recorded(scrapy, serve):
     form = '<form method=post action="/in"><input name=word></form>'
-    site = serve(
-        {"/login": form, "/in": "Hello", "/": Reply(page("/a"), headers={"Set-Cookie": "id=hush"}), "/a": "A"}
-    )
+    cookie = {"Set-Cookie": "id=hush"}
+    routes = {"/in": Reply("Hello", headers=cookie), "/": Reply(page("/a"), headers=cookie)}
+    site = serve(routes | {"/login": form, "/a": "A"})
     secrets = {"header.X-Own": "hush", "form.word": "hush", "login": site.url + "/login"}
     scrapy.crawl("linkspider", seed=site.url.replace("//", "//ada:hush@"), warc=NAME, **secrets)
     archive = gzip.decompress((scrapy.folder / NAME).read_bytes())

@@ -246,3 +246,8 @@ def test_a_corrupted_file_is_read_or_refused(body, place, noise):
     place = place * len(body) // 1000
     with suppress(Unreadable):
         assert as_html(body[:place] + noise + body[place + 5 :]).startswith("<!doctype html>")
+
+
+def test_an_accent_drawn_before_its_letter_joins_it():
+    body = pdf(lines("Evaluaci´on del a˜no, don´t"))
+    assert blocks(body) == ["<p>Evaluación del año, don´t</p>"]

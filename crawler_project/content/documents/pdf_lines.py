@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,6 +23,9 @@ _CONTROL = re.compile(r"[\0-\x08\x0e-\x1b]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|cmb10|sfbx|cmssbx", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cm(?:sl|i)?tt|sftt", re.IGNORECASE)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# TeX draws an accent and then its letter. A "´" before a consonant is someone's apostrophe.
+_LOOSE_ACCENT = re.compile("[´¨][aeiouıAEIOU]|˜[anoANO]|ˆ[aeiouıAEIOU]|¸[cC]")
+_COMBINING = dict(zip("´¨˜ˆ¸", "\u0301\u0308\u0303\u0302\u0327", strict=True))
 
 #: Left, top, right and bottom, in points, with y growing downwards.
 Box = tuple[float, float, float, float]
@@ -167,6 +171,7 @@ class PageText:
         text = " ".join(self._text[start:end].split())
         if not text.isascii():  # Surrogates may have come one by one.
             text = text.translate(_LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            text = _LOOSE_ACCENT.sub(_accented, text)
         return Span(text, min(first[0], last[0]), max(first[2], last[2]), bold)
 
     def _box(self, index: int) -> Box:
@@ -193,6 +198,10 @@ class PageText:
     def _turn(self, index: int) -> int:
         pdfium.FPDFText_GetMatrix(self._raw, index, self._matrix)
         return round(math.atan2(self._matrix.b, self._matrix.a) / (math.pi / 2)) % 4 * 90
+
+
+def _accented(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", match[0][1].replace("ı", "i") + _COMBINING[match[0][0]])
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,7 @@
 """A page's assessment tasks: its tables and its text put candidates forward, and the likeliest is taken."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser
@@ -11,11 +11,13 @@ from crawler_project.content.text import squeeze
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.columns import grid_candidates
 from crawler_project.unitguide.glance import speaks_of_weights
+from crawler_project.unitguide.grids import read_grids
 from crawler_project.unitguide.judge import Scheme, judge, makes_hundred
 from crawler_project.unitguide.layouts import TaskGrid, is_amount, layouts
-from crawler_project.unitguide.lines import read_lines
+from crawler_project.unitguide.lines import PageLine, read_lines
+from crawler_project.unitguide.names import heads_a_scheme
 from crawler_project.unitguide.runs import text_candidates
-from crawler_project.unitguide.tasks import Candidate, Task, amount, is_bonus, is_in_percent, with_share
+from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, with_share
 from crawler_project.unitguide.vocabulary import fold, names_a_task
 
 _DIGIT = re.compile(r"\d")
@@ -25,9 +27,12 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     """Return the tasks of the page's scheme, in page order. Edits the tree."""
     title = fold(" ".join(node.text() for node in tree.css("title, h1")[:2]))
     # The text comes first, as reading the tables takes them out of the tree.
-    in_text = [judge(candidate, title) for candidate in _text_candidates(tree)]
+    lines = _lines_if_weighted(tree)
+    in_text = [judge(candidate, title) for candidate in text_candidates(lines)]
     tables = read_tables(tree, _DIGIT) if tree.css_first("table") else []
-    in_tables = [_best_in_table(table, title) for table in tables]
+    # A row with an empty cell cuts a grid short, so only a whole one counts.
+    in_grids = [s for grid in read_grids(lines) if (s := _best_in_table(grid, title)) and s.whole]
+    in_tables = [*(_best_in_table(table, title) for table in tables), *in_grids]
     schemes = _choose([scheme for scheme in (*in_tables, *in_text) if scheme])
     tasks = _joined(schemes)
     # One task's points are its own full mark, and say nothing about the unit.
@@ -38,11 +43,14 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     return _share_points(tasks, schemes[0].candidate.total if len(schemes) == 1 else None)
 
 
-def _text_candidates(tree: LexborHTMLParser) -> Iterator[Candidate]:
+def _lines_if_weighted(tree: LexborHTMLParser) -> list[PageLine]:
     tree.strip_tags(["script", "style"])
-    if tree.body and speaks_of_weights(squeeze(tree.body.text(separator=" "))):
+    # Under "Grading", even bare numbers may be weights.
+    is_headed = any(heads_a_scheme(squeeze(node.text()[:50])) for node in tree.css("h1, h2, h3, h4"))
+    if tree.body and (is_headed or speaks_of_weights(squeeze(tree.body.text(separator=" ")))):
         remove_unseen(tree)
-        yield from text_candidates(read_lines(tree.body))
+        return read_lines(tree.body)
+    return []
 
 
 def _best_in_table(table: Table, title: str) -> Scheme | None:

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from crawler_project.content.tables import Cell, Row
 from crawler_project.unitguide.layouts import TaskGrid, is_amount
-from crawler_project.unitguide.tasks import MAX_TASKS, Candidate, Task, without_sums
+from crawler_project.unitguide.readings import settled
+from crawler_project.unitguide.tasks import MAX_TASKS, Candidate, Task, total_of, without_sums
 from crawler_project.unitguide.vocabulary import ColumnRole, fold, names_a_task, role_of
 from crawler_project.unitguide.weights import read_percent, read_points
 
@@ -23,6 +24,8 @@ _NAME_HEADERS: dict[ColumnRole | None, float] = {
 _UNWEIGHTED = re.compile(
     r"pass|fail|hurdle|formative|ungraded|not graded|required|satisfactory|tb[acd]|n/?a\b|nil|s/u|p/f|varies"
 )
+_WEIGHT_OF_EACH = re.compile(r"(?:weight|percent|%).*\b(?:each|per)\b")
+_COUNT = re.compile(r"number|quantity|qty|count|how many|no\.|#|adet|sayi")
 # "Essay: Choose one of the set texts and ...", but not "Assignment 1: A long title ...".
 _TITLED = re.compile(r"((?:[^:(]|\([^()]*\)){3,60}?(?<!\d))(?::|\s[-–—])\s")
 
@@ -33,17 +36,24 @@ def grid_candidates(grid: TaskGrid, context: str, heading: str) -> Iterator[Cand
     # Forms leave spare rows that hold only a zero.
     used = [row for row in grid.rows if any(cell.text.strip("0% ") for cell in row)]
     for x, role in enumerate(roles):
-        if role not in (ColumnRole.WEIGHT, ColumnRole.VALUE, ColumnRole.NAME, None):
+        is_each = bool(_WEIGHT_OF_EACH.search(fold(grid.headers[x])))
+        if not is_each and role not in (ColumnRole.WEIGHT, ColumnRole.VALUE, ColumnRole.NAME, None):
             continue
         weighted = [row for row in used if is_amount(row[x].text) and len(set(row)) > 1]
         name = _name_column(weighted, roles, x) if 0 < len(weighted) <= MAX_TASKS else None
         if name is None or _is_per_item(weighted, grid.headers, x):
             continue
-        rows = [row for row in used if row[name] is not row[x] and _is_weighting(row[x].text, row[name].text)]
+        rows = [row for row in used if row[name] is not row[x] and _is_weighting(row, name, x)]
         tasks, total = without_sums(_tasks(rows, roles, name, x))
         filled = len(weighted) / sum(len(set(row)) > 1 for row in used)
-        if tasks:
+        tasks = settled(tasks, _counts(rows, grid.headers, name))
+        if tasks and not (is_each and role is ColumnRole.OTHER and round(total_of(tasks)) != 100):
             yield Candidate(tasks, context, (heading,), grid.headers[name], grid.headers[x], total, filled)
+
+
+def _counts(rows: Sequence[Row], headers: Sequence[str], name: int) -> dict[str, int]:
+    columns = [x for x, header in enumerate(headers) if _COUNT.match(fold(header))][:1]
+    return {_name(row[name]): int(row[x].text) for x in columns for row in rows if row[x].text.isdecimal()}
 
 
 def _is_per_item(rows: Sequence[Row], headers: Sequence[str], x: int) -> bool:
@@ -56,11 +66,14 @@ def _is_per_item(rows: Sequence[Row], headers: Sequence[str], x: int) -> bool:
     return len(multiples) == len(rows) and all(m.is_integer() for m in multiples) and max(multiples) > 1
 
 
-def _is_weighting(text: str, name: str) -> bool:
+def _is_weighting(row: Row, name: int, weight: int) -> bool:
     """A task may have a weighting that is no plain amount: "Pass/Fail", "10 each"."""
+    text = row[weight].text
+    if fold(text) in ("n/a", "na"):  # Beside a weight, it puts the task in the other column's scheme alone.
+        return not any(is_amount(cell.text) for cell in row[name + 1 :])
     if is_amount(text) or _UNWEIGHTED.match(fold(text)):
         return True
-    return len(text) < 60 and any(map(str.isdigit, text)) and names_a_task(name)
+    return len(text) < 60 and any(map(str.isdigit, text)) and names_a_task(row[name].text)
 
 
 def _name_column(rows: Sequence[Row], roles: Sequence[ColumnRole | None], weight: int) -> int | None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from crawler_project.unitguide import vocabulary as words
-from crawler_project.unitguide.names import is_lead_in
+from crawler_project.unitguide.names import heads_a_scheme
 from crawler_project.unitguide.vocabulary import fold
 
 # A search for plain text is many times quicker than one pattern for them all.
@@ -47,12 +47,7 @@ def looks_like_syllabus(url: str, title: str, text: str) -> bool:
 
 
 def _has_scheme_heading(text: str) -> bool:
-    return any(_is_scheme_heading(line) for line in text.split("\n") if len(line) < 50)
-
-
-@lru_cache(maxsize=4096)  # Most short lines are a site's menus.
-def _is_scheme_heading(line: str) -> bool:
-    return bool(words.ABOUT_ASSESSMENT.search(fold(line))) and is_lead_in(line)
+    return any(heads_a_scheme(line) for line in text.split("\n") if len(line) < 50)
 
 
 @lru_cache(maxsize=1)  # It is asked twice of most pages.

@@ -40,7 +40,7 @@ NUMBERS = {
 HEADING_NOUN = any_of(
     """assessment grading grade mark marking evaluation evaluacion avaliacao bewertung benotung not[ae]
     requirement component breakdown distribution weight weighting scheme polic(?:y|ie) criteria summary
-    structure percentage follows following method""",
+    structure percentage procedure plan system calculation follows following method""",
     "^(?:成绩|成績|考核|评定|方式|評価|方法|평가|방법)+$",
 )
 HEADING_QUALIFIER = any_of(
@@ -66,10 +66,11 @@ FIELD = re.compile(
 )
 #: Words that make a number a penalty, a pass mark or a result. The number is written "#", or "#%".
 NOT_A_WEIGHT = any_of(
-    r"""late penal* deduct* dock* reduc* lose lost loss per_day retard* atraso descuento abzug
+    r"""late penal* deduct* dock* reduce[ds]? reduction(?!\s(?!of|in|per|for)\w) lose lost loss per_day
+    retard* atraso descuento abzug
     (?:least|than|above|below|under|over|min|minimum|minimo|moins|menos|mindestens)(?:_of|_de)?\W{0,3}(?=\#)
     (?:most|maximum|max)(?:_of)?\W{0,3}(?=\#%) to_pass passing pass_mark passage aprobar bestehen
-    if example e\.g supplementa* re_sit was were counted""",
+    if example e\.g supplementa\w+_(?:exam*|assessment|test) re_sit was were counted""",
     r"""[<>≤≥±]\W{0,2}\# \+/-\W?\# 扣 \#%?\W?or.(?:more|higher|above|better|less|below) \#%.off\b
     \#%.of.(?:the.)?(?:classes|lectures|sessions|students|questions|time)""",
 )

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from crawler_project.unitguide.names import heads_a_scheme, is_label
+
 MAX_LINE = 3000  # Characters.
 
 _INLINE = re.compile(
@@ -38,7 +40,11 @@ def read_lines(root: LexborNode) -> list[PageLine]:
     for pieces, tag, depth, shared_depth, table_edge in _blocks(root):
         text = _join(pieces, keep_spaces=tag == "pre")
         all_bold = len(text) < 80 and all(bold for piece, bold in pieces if piece.strip(" \n\xa0:"))
-        rank = _RANKS.get(tag, _BOLD_RANK if all_bold or tag in ("dt", "summary") else None)
+        # Word and PDF files often have headings in plain type.
+        is_plain_heading = tag == "p" and len(text) < 50 and is_label(text) and heads_a_scheme(text)
+        rank = _RANKS.get(
+            tag, _BOLD_RANK if all_bold or is_plain_heading or tag in ("dt", "summary") else None
+        )
         while rank and outline and outline[-1][0] >= rank:
             outline.pop()
         headings = tuple(heading for _, heading in outline)

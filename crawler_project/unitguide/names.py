@@ -1,6 +1,7 @@
 """The name of a task, in the words before or after its weight."""
 
 import re
+from functools import lru_cache
 
 from crawler_project.unitguide import grammar
 from crawler_project.unitguide import vocabulary as words
@@ -34,6 +35,11 @@ def without_list_mark(text: str) -> str:
     return _LIST_MARK.sub("", text, count=1)
 
 
+def blank_brackets(text: str) -> str:
+    """Keep the length, so that places in the text stay the same."""
+    return BRACKETS.sub(lambda match: " " * len(match[0]), text)
+
+
 def is_label(text: str) -> bool:
     """Tell "Weekly quizzes" from a sentence."""
     plain = fold(BRACKETS.sub("", text)).split()
@@ -50,6 +56,11 @@ def is_lead_in(text: str) -> bool:
     return bool(nouns) and all(map(grammar.HEADING_NOUN.fullmatch, nouns))
 
 
+@lru_cache(maxsize=4096)  # Most short lines are a site's menus.
+def heads_a_scheme(line: str) -> bool:
+    return bool(words.ABOUT_ASSESSMENT.search(fold(line))) and is_lead_in(line)
+
+
 def title_of(text: str) -> str:
     """Return "Essay" for that line alone, and for "Essay: choose one of the set texts"."""
     text = without_list_mark(text)
@@ -59,7 +70,11 @@ def title_of(text: str) -> str:
 
 def name_before(text: str, *, one_of_several: bool = False) -> str:
     """Return the name in "Essay:", "the essay is worth" or "You are graded on an essay ("."""
-    text = grammar.THE_GRADE.sub(" ", text)
+    # "Homework (lowest score dropped)" keeps its words.
+    blanked = blank_brackets(text)
+    text = grammar.THE_GRADE.sub(
+        lambda match: " " if blanked[match.start()] == match[0][0] else match[0], text
+    )
     name = _side_of_colon(_trim(text), one_of_several, is_sentence=not is_label(text))
     if not is_label(name):
         phrases = task_phrases(name)

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.lines import PageLine
 from crawler_project.unitguide.pairs import Pair, read_pairs
+from crawler_project.unitguide.readings import settled
 from crawler_project.unitguide.tasks import (
     MAX_TASKS,
     Candidate,
@@ -44,6 +45,8 @@ def text_candidates(lines: Sequence[PageLine]) -> Iterator[Candidate]:
     runs = lists | dict.fromkeys(run for groups in threads for run in _longer_runs(groups, all_points))
     for run in sorted(runs, key=lambda run: run[0].first_line):
         tasks, printed_total = without_sums([pair.task for pair in run])
+        categories = frozenset(pair.task for pair in run).difference(tasks)
+        tasks = settled(tasks) if run in lists else tasks
         # Pairs that are all a table's rows are read better as a table.
         if not tasks or all(pair.across_cells for pair in run):
             continue
@@ -61,7 +64,7 @@ def text_candidates(lines: Sequence[PageLine]) -> Iterator[Candidate]:
                 total=printed_total if is_in_percent(tasks[0]) else total_of(tasks),
                 in_text=True,
                 in_prose=frozenset(pair.task for pair in run if pair.in_prose),
-                categories=frozenset(pair.task for pair in run).difference(tasks),
+                categories=categories,
             )
 
 

@@ -9,6 +9,7 @@ from crawler_project.unitguide import grammar
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.names import (
     BRACKETS,
+    blank_brackets,
     count_of,
     is_label,
     listed_names,
@@ -44,6 +45,7 @@ _EACH_BEFORE = re.compile(
     r"|\b(?:each|chaque|cada) (?!week|class)",
     re.I,
 )
+_REFERS_BACK = re.compile(r"(?:It|They|This|These) (?:\w+ ){0,2}(?:worth|counts?|accounts?) ")
 # What stands between two ways to say one weight: "5% each, for a total of 20%".
 _RESTATES = re.compile(r"(?:\W|\b(?:for|a|in|total\w*|of|or|combined|en|together)\b){0,20}", re.I)
 
@@ -92,7 +94,7 @@ def read_mentions(sentence: str, earlier: str = "") -> Iterator[Mention]:
     for one, other in pairwise(weights):
         # The words between two weights are shared out where the first clause ends.
         gap = sentence[one.end : other.start]
-        cut = _CLAUSE_END.search(_blank_brackets(gap))
+        cut = _CLAUSE_END.search(blank_brackets(gap))
         afters.append(gap[: cut.start()] if cut else gap)
         befores.append(gap[cut.end() :] if cut else gap)
     afters.append(sentence[weights[-1].end :])
@@ -112,9 +114,9 @@ def read_mentions(sentence: str, earlier: str = "") -> Iterator[Mention]:
             name, in_prose = entry[1], False
         close = _PHRASE.findall(after)[0]
         unit = "%" if is_percentage(weight.text) else ""
-        if grammar.NOT_A_WEIGHT.search(fold(f"{_blank_brackets(before)[-120:]}#{unit}{close}")):
+        if grammar.NOT_A_WEIGHT.search(fold(f"{blank_brackets(before)[-120:]}#{unit}{close}")):
             continue
-        if name or grammar.THE_GRADE.search(close):
+        if name or grammar.THE_GRADE.search(close) or _REFERS_BACK.match(before):
             own = after if weight_first else before.rstrip(" (")
             due = DUE.search(own) or (None if several else DUE.search(after))
             task = replace(
@@ -132,7 +134,7 @@ def find_weights(sentence: str) -> list[Weight]:
             continue
         gap = sentence[read_until : match.start()]
         after = _EACH_AFTER.match(sentence, match.end())
-        each = bool(after or _EACH_BEFORE.search(_blank_brackets(gap)[-80:])) and not re.search(
+        each = bool(after or _EACH_BEFORE.search(blank_brackets(gap)[-80:])) and not re.search(
             "[x×]", match[0]
         )
         weight = Weight(match.start(), after.end() if after else match.end(), match[0], each)
@@ -199,8 +201,3 @@ def _parts(task: Task, aside: str) -> list[Task]:
 
 def _plausibility(names: Sequence[str]) -> int:
     return sum(bool(name) + names_a_task(name) for name in names)
-
-
-def _blank_brackets(text: str) -> str:
-    """Keep the length, so that places in the text stay the same."""
-    return BRACKETS.sub(lambda match: " " * len(match[0]), text)

@@ -77,7 +77,7 @@ def without_sums(rows: Sequence[Task]) -> tuple[tuple[Task, ...], float | None]:
 def _drop_totals(rows: Sequence[Task]) -> tuple[list[Task], float | None]:
     tasks: list[Task] = []
     values: list[float] = []
-    total = None
+    total, is_complete = None, False
     for row in rows:
         name, value = fold(row.name).partition("(")[0].strip(), amount(row)
         sums = list(accumulate(reversed(values)))
@@ -88,23 +88,30 @@ def _drop_totals(rows: Sequence[Task]) -> tuple[list[Task], float | None]:
             sums_up and (role_of(name) is ColumnRole.VALUE or (row is rows[-1] and not names_a_task(name)))
         ):
             total = value
-            # Rows between two totals of 100 regroup the same weights, as "In term" and "Final".
-            if sums and value == sums[-1] == amount(rows[-1]) == 100 and not names_a_task(name):
-                break
-        else:
+            is_complete = is_complete or (value == sum(values) == 100 and not names_a_task(name))
+        # Rows after a total of 100 regroup the same weights, as "In term" and "Final", or are extras.
+        elif not is_complete or is_bonus(row):
             tasks.append(row)
             values.append(value or 0)
     return tasks, total
 
 
 def _drop_parents(tasks: list[Task], total: float | None) -> tuple[Task, ...]:
-    """Where a category's weight is followed by those of its parts, keep the parts."""
+    """Where a category's weight is followed by those of its parts, or follows them, keep the parts."""
     values = [amount(task) or 0 for task in tasks]
     excess = sum(values) - (total or 100)
     if excess > 0.5 and (total or all(is_percentage(task.weighting) for task in tasks)):
-        parents = [i for i, v in enumerate(values) if v and v in list(accumulate(values[i + 1 :]))[1:]][:8]
+        parents = [i for i, value in enumerate(values) if _starts_with_parts(values[i + 1 :], value)][:8] or [
+            i
+            for i, value in enumerate(values)
+            if words.is_plural(tasks[i].name) and _starts_with_parts(values[:i][::-1], value)
+        ][:8]
         for size in range(len(parents), 0, -1):
             for chosen in combinations(parents, size):
                 if abs(sum(values[i] for i in chosen) - excess) < 0.1:
                     return tuple(task for i, task in enumerate(tasks) if i not in chosen)
     return tuple(tasks)
+
+
+def _starts_with_parts(values: Sequence[float], whole: float) -> bool:
+    return bool(whole) and whole in list(accumulate(values))[1:]

@@ -105,7 +105,7 @@ WHOLE_TASK = any_of(
 )
 ABOUT_ONE_TASK = re.compile(
     r"\b(?:assignment|homework|hw|lab|project|problem set|milestone|exam|quiz) ?#?\d\d?\b"
-    r"|\b(?:final|term|course) (?:project|paper)\b"
+    r"|\b(?:final|term|course) (?:project|paper)\b|^project [-–—|·]"
     r"|\b(?:project|paper|essay) (?:assignment|guidelines|instructions|specification)\b"
 )
 ATTAINED = any_of("^earned ^(?:your|my)_(?:mark|score|grade)$ (?:mark|score|point)s?_(?:obtained|achieved)")

@@ -126,6 +126,21 @@ def test_every_layout_gives_the_same_tasks(html):
         ),
         ("Item|Points; Quizzes|10 each; Essay|50; Exam|100; Total|200", "Quizzes=None; Essay=25; Exam=50"),
         ("Task|Points|Total; Quizzes|5|40; Exam|60|60", "Quizzes=40; Exam=60"),
+        ("Task|Number|Weight each; Labs|4|5%; Exam|1|80%", "Labs=20; Exam=80"),
+        ("Task|Number|Weight; Labs|4|5%; Exam|1|80%", "Labs=20; Exam=80"),
+        ("Task|Number|Weight; Labs|4|20%; Exam|1|80%", "Labs=20; Exam=80"),
+        ("Task|Number|Weight each; Labs|4|5%; Exam|1|50%", ""),
+        ("Task|Weight; Labs (4)|5% each; Two exams|40% each", "Labs (4)=20; Two exams=80"),
+        ("Task|Weight; Essay|40% 25%; Exam|60% 75%", PLAIN),
+        ("Task|Undergraduate|Graduate; Essay|40%|20%; Thesis|N/A|20%; Exam|60%|60%", PLAIN),
+        ("Task|Weight; Quiz|10%; Essay|30%; Coursework|40%; Exam|60%", "Quiz=10; Essay=30; Exam=60"),
+        ("Task|Weight; Essay|40%; Exam|60%; Total|100%; Make-up quiz|10%", PLAIN),
+        ("Task|Weight; Essay|40%; Exam|60%; Total|100%; Bonus quiz|5%", f"{PLAIN}; Bonus quiz=5"),
+        (
+            "<title>Project | CS 101</title>"
+            + table("Component|Weight; Proposal|40%; Report|60%", "Grading"),
+            "",
+        ),
         ("Assessment|Weight; Essay|3; Exam|4", "Essay=None; Exam=None"),
     ],
 )

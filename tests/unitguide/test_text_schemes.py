@@ -39,6 +39,22 @@ LAYOUTS = {
         "<div><h4>Essay</h4><p>It is on a set text.<p>40%</div>"
         "<div><h4>Exam</h4><p>You sit it in June.<p>60%</div>"
     ),
+    "a grid with descriptions": "".join(
+        f"<div>{cell}</div>"
+        for cell in (
+            "Task",
+            "Description",
+            "Weight",
+            "Essay",
+            "A short paper",
+            "40%",
+            "Exam",
+            "A long test",
+            "60%",
+        )
+    ),
+    "bare numbers": "<p>Essay: 40<p>Exam: 60",
+    "a pronoun": "<p>The Essay is long. It is worth 40%.<p>The Exam is hard. It counts for 60%.",
     "spans that touch": (
         "<div><span>Essay</span><span>40%</span></div><div><span>Exam</span><span>60%</span></div>"
     ),
@@ -179,7 +195,15 @@ def test_names_are_found_in_prose(sentence, expected):
         ("Getting to know you: 5%|Essay: 35%|Exam: 60%", "Getting to know you=5; Essay=35; Exam=60"),
         ("40% Essay, in class on 4/18|60% Exam", "Essay=40; Exam=60"),
         ("Essay (40) [LO 1,2]|Exam (60) [LO 3]", "Essay=40; Exam=60"),
-        ("Quiz 20%|Project: talk and report (5% / 25%)|Exam 50%", "Quiz=20; Project=None; Exam=50"),
+        ("Quiz 20%|Project: talk and report (5% / 25%)|Exam 50%", "Quiz=20; Project=30; Exam=50"),
+        ("20% Quiz|10+10% Projects|60% Exam", "Quiz=20; Projects=20; Exam=60"),
+        ("Essay 30%|Midterm 30% or 0%|Exam 40% or 70%", "Essay=30; Midterm=30; Exam=40"),
+        ("Essay 30%|Midterm 10% or 20%|Exam 50%", "Essay=30; Midterm=None; Exam=50"),
+        ("Quizzes (lowest score dropped): 40%|Exam: 60%", "Quizzes (lowest score dropped)=40; Exam=60"),
+        (
+            "Data reduction project 40%|Supplementary essay 60%",
+            "Data reduction project=40; Supplementary essay=60",
+        ),
         ("Labs 60%|Exams 40%|10% for each test|20% for the final|Extra", "Labs=60; Exams=40"),
         ("<b>Labs</b>|Weekly.|Total: 40%|<b>Exam</b>|Total: 60%", "Labs=40; Exam=60"),
         ("Grading and homework: the final exam will count for 100%.", "final exam=100"),
@@ -261,6 +285,13 @@ OTHERS = {
 @pytest.mark.parametrize("html", OTHERS.values(), ids=OTHERS)
 def test_other_text_gives_no_tasks(html):
     assert weights(html) == ""
+
+
+def test_a_heading_may_be_in_plain_type():
+    html = "<h1>Rhetoric</h1><p>Course grading procedure<p>Work hard."
+    html += "<ul><li>Mini-folio (40%)<li>Participation (35%)<li>Workshops (25%)</ul>"
+    assert weights(html) == "Mini-folio=40; Participation=35; Workshops=25"
+    assert weights(html.replace("Course grading procedure", "")) == ""
 
 
 FORMS = [

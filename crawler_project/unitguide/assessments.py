@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser
@@ -11,11 +12,11 @@ from crawler_project.content.text import squeeze
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.columns import grid_candidates
 from crawler_project.unitguide.glance import speaks_of_weights
-from crawler_project.unitguide.grids import read_grids
+from crawler_project.unitguide.grids import read_grids, rejoined
 from crawler_project.unitguide.judge import Scheme, judge, makes_hundred
 from crawler_project.unitguide.layouts import TaskGrid, is_amount, layouts
 from crawler_project.unitguide.lines import PageLine, read_lines
-from crawler_project.unitguide.names import heads_a_scheme
+from crawler_project.unitguide.names import heads_a_scheme, without_description
 from crawler_project.unitguide.runs import text_candidates
 from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, with_share
 from crawler_project.unitguide.vocabulary import fold, names_a_task
@@ -30,11 +31,13 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     lines = _lines_if_weighted(tree)
     in_text = [judge(candidate, title) for candidate in text_candidates(lines)]
     tables = read_tables(tree, _DIGIT) if tree.css_first("table") else []
-    # A row with an empty cell cuts a grid short, so only a whole one counts.
-    in_grids = [s for grid in read_grids(lines) if (s := _best_in_table(grid, title)) and s.whole]
-    in_tables = [*(_best_in_table(table, title) for table in tables), *in_grids]
+    in_tables = [_best_in_table(table, title) for table in tables]
+    if not any(scheme and scheme.whole for scheme in in_tables):
+        # Tables that were pieced together here count only if they come out whole.
+        pieced = (_best_in_table(table, title) for table in (*read_grids(lines), *rejoined(tables)))
+        in_tables += [scheme for scheme in pieced if scheme and makes_hundred(scheme.tasks)]
     schemes = _choose([scheme for scheme in (*in_tables, *in_text) if scheme])
-    tasks = _joined(schemes)
+    tasks = tuple(replace(task, name=without_description(task.name)) for task in _joined(schemes))
     # One task's points are its own full mark, and say nothing about the unit.
     if len(tasks) == 1 and not is_in_percent(tasks[0]):
         return ()

@@ -8,7 +8,7 @@ from crawler_project.content.tables import Cell, Row
 from crawler_project.unitguide.layouts import TaskGrid, is_amount
 from crawler_project.unitguide.readings import settled
 from crawler_project.unitguide.tasks import MAX_TASKS, Candidate, Task, total_of, without_sums
-from crawler_project.unitguide.vocabulary import ColumnRole, fold, names_a_task, role_of
+from crawler_project.unitguide.vocabulary import NUMBERED_TASK, ColumnRole, fold, names_a_task, role_of
 from crawler_project.unitguide.weights import read_percent, read_points
 
 # How far a header speaks for its column as the names. Canvas heads them "Group".
@@ -83,6 +83,7 @@ def _name_column(rows: Sequence[Row], roles: Sequence[ColumnRole | None], weight
         titled = roles[x] is ColumnRole.DESCRIPTION and any(cell.bold_lead for cell in cells)
         score = 3 if titled else _NAME_HEADERS.get(roles[x], 0.5)
         score += 3 * len(set(names) - {""}) / len(rows) + sum(map(names_a_task, names)) / len(rows)
+        score -= 0.5 * all(NUMBERED_TASK.fullmatch(fold(name)) for name in names)  # A title may stand beside.
         return score + 4 * worded(x) - 2 * sum(len(name) > 70 for name in names) / len(rows), -x
 
     def worded(x: int) -> float:

@@ -1,6 +1,7 @@
-"""Tables that have no table markup: a grid of `<div>`s gives its cells as one line after another."""
+"""Tables that the markup does not give whole: a grid of `<div>`s, and a table that is cut in pieces."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from crawler_project.content.tables import Cell, Table
@@ -10,6 +11,15 @@ from crawler_project.unitguide.tasks import MAX_TASKS
 from crawler_project.unitguide.vocabulary import ColumnRole, role_of
 
 _MAX_COLUMNS = 6
+
+
+def rejoined(tables: Sequence[Table]) -> Iterator[Table]:
+    """A remark or the end of a page may cut a table. The pieces share a section and a width."""
+    for _, group in groupby(tables, lambda table: (table.section, table.rows and len(table.rows[0]))):
+        first, *rest = group
+        rows = tuple(row for table in (first, *rest) for row in table.rows)
+        if rest and len(rows) <= MAX_TASKS:
+            yield replace(first, rows=rows)
 
 
 def read_grids(lines: Sequence[PageLine]) -> Iterator[Table]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from crawler_project.content.tables import BLANK, Cell, Row, Table
-from crawler_project.unitguide.vocabulary import ColumnRole, names_a_task, role_of
+from crawler_project.unitguide.vocabulary import NUMBERED_TASK, ColumnRole, fold, names_a_task, role_of
 from crawler_project.unitguide.weights import is_percentage, read_points
 
 _NAME_AND_WEIGHT = re.compile(r"(.{3,70}?) ?[(\[:–—-] ?([\d.,]+ ?%)[)\]]?:?")
@@ -148,6 +148,10 @@ def _label_first(table: Table) -> TaskGrid | None:
         heading = Cell(table.heading) if len(records) == 1 and table.heading else BLANK
         kind = record.pop(ColumnRole.TYPE, BLANK)
         record.setdefault(ColumnRole.NAME, heading if kind is BLANK or ColumnRole.TYPE in headers else kind)
+    # Under "Assessment task 2: Essay", a row labelled "Task" holds a description.
+    is_titled = NUMBERED_TASK.match(fold(table.section)) and not NUMBERED_TASK.fullmatch(fold(table.section))
+    if len(records) == 1 and (is_titled or (len(records[0][ColumnRole.NAME].text) > 100 and table.section)):
+        records[0][ColumnRole.NAME] = Cell(table.section)
     headers.pop(ColumnRole.TYPE, None)
     rows = tuple(tuple(record.get(role, BLANK) for role in headers) for record in records)
     return TaskGrid(tuple(headers.values()), rows)

@@ -21,10 +21,11 @@ _PROGRAM_CODE = re.compile(r"[${}\\]|<-|\w_\w|://")
 _IDEOGRAPH = re.compile("[\\u3040-\\u9fff]")  # Two make a word, and no space follows.
 _AFTERTHOUGHT = re.compile(r", (?:in|on|at|during|held|due|to be|which|\w*day|\w+\.? \d)\b.*")
 _DETAILS = re.compile(r" (?:on|at|during|covering|about|held|given|administered|assigned|worth) ")
-_TITLE_END = re.compile(r":(?!\d)|\t|\s[-–]\s|—|(?<=[a-z]{3})\.\s")
+_TITLE_END = re.compile(r":(?!\d)|\t|(?<!\b[Mm]id)\s[-–]\s|—|(?<=[a-z]{3})\.\s")
 _NAME_END = re.compile(rf"{_TITLE_END.pattern}|[;(\[)\]。]|\.$")
 _COUNTED = re.compile(
-    rf"(?<![\w.,/-])(\d\d?|{'|'.join(grammar.NUMBERS)}) (?:\(\d\d?\) )?(?=((?:[a-z\d-]+ ){{0,3}}?[a-z-]+s)\b)"
+    rf"(?<![\w.,/-])(\d\d?|{'|'.join(grammar.NUMBERS)})(?: ?[x×])? (?:\(\d\d?\) )?"
+    r"(?=((?:[a-z\d-]+ ){0,3}?[a-z-]+s)\b)"
 )
 _COUNT_IN_BRACKETS = re.compile(
     r"\((?:x ?)?(\d\d?|" + "|".join(grammar.NUMBERS) + r")(?: ?x| total| in total| of them)?(?:[),]| @| at )"
@@ -38,6 +39,11 @@ def without_list_mark(text: str) -> str:
 def blank_brackets(text: str) -> str:
     """Keep the length, so that places in the text stay the same."""
     return BRACKETS.sub(lambda match: " " * len(match[0]), text)
+
+
+def without_description(name: str) -> str:
+    """A long bracket describes a task, where a short one, as in "Essay (group)", is part of its name."""
+    return re.sub(r"(?<=[^\s-])[ -]*\([^()]{41,}\).*", "", name)
 
 
 def is_label(text: str) -> bool:

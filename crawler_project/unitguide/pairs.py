@@ -16,7 +16,7 @@ from crawler_project.unitguide.names import (
 )
 from crawler_project.unitguide.sentences import BARE_NUMBER, DUE, find_weights, read_mentions
 from crawler_project.unitguide.tasks import Task
-from crawler_project.unitguide.vocabulary import fold, names_a_task
+from crawler_project.unitguide.vocabulary import NUMBERED_TASK, fold, names_a_task
 from crawler_project.unitguide.weights import WEIGHT_IN_TEXT, read_percent
 
 MAX_WEIGHTS = 500
@@ -25,6 +25,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-z\d%)][a-z%)][.!?])\s+(?=[A-Z])|。")
 _WEIGHT_LABEL = re.compile(r"weight(?:ing|age)?|worth|value|marks|points|pondera\w+|peso|gewichtung|")
 _OF_THE_GRADE = re.compile(rf"%\s?(?:{grammar.THE_GRADE.pattern})", grammar.THE_GRADE.flags)
 _LINES_IN_A_RECORD = 8
+_LINES_UNDER_A_HEADING = 30
 _SENTENCES_BACK = 4
 
 
@@ -88,18 +89,21 @@ def _from_two_lines(lines: Sequence[PageLine], index: int, used_until: int) -> P
     """Give "40%" or "Weight: 40%" a name from another line, as in definition lists and cards."""
     text = _SENTENCE_END.split(without_list_mark(lines[index].text), maxsplit=1)[0]
     run_in, _, rest = text.partition("\t")
-    text = text if is_label(rest) else run_in
+    text = text if is_label(rest) or names_a_task(title_of(rest)) else run_in
     weights = find_weights(text)
     if len(weights) != 1:
         return None
-    label = fold(grammar.THE_GRADE.sub("", text[: weights[0].start])).strip(" \t:([~")
+    label = fold(grammar.THE_GRADE.sub("", text[: weights[0].start])).strip(" \t:=([~")
     is_subtotal = label == "total" and (read_percent(weights[0].text) or 100) < 100
     if not (is_subtotal or _WEIGHT_LABEL.fullmatch(label)) or (
         not label and name_after(text[weights[0].end :])
     ):
         return None
     at = _nearer_neighbour(lines, index, used_until)
-    if label or (at < index and not title_of(lines[at].text)):
+    label_above = fold(lines[index - 1].text).rstrip(" :") if index and not label else ""
+    if label_above.startswith("weight") and _WEIGHT_LABEL.fullmatch(label_above):
+        at = _title_above(lines, index - 1, used_until)
+    elif label or (at < index and not title_of(lines[at].text)):
         at = _title_above(lines, index, used_until)
     elif at < index and lines[index].table_edge == "td":
         at = _first_in_row(lines, at, used_until)
@@ -122,6 +126,9 @@ def _nearer_neighbour(lines: Sequence[PageLine], index: int, used_until: int) ->
 
 def _title_above(lines: Sequence[PageLine], index: int, used_until: int) -> int:
     """A description and other labelled lines may stand between a task's title and its weight."""
+    for i in range(index - 1, max(used_until, index - _LINES_UNDER_A_HEADING), -1):
+        if lines[i].is_heading and NUMBERED_TASK.match(fold(lines[i].text)):
+            return i
     above = range(index - 1, max(used_until, index - _LINES_IN_A_RECORD), -1)
     titles = [i for i in above if title_of(lines[i].text) and not grammar.FIELD.match(fold(lines[i].text))]
     return min(titles, key=lambda i: not (lines[i].is_heading or names_a_task(lines[i].text)), default=-1)

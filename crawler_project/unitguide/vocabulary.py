@@ -108,6 +108,7 @@ ABOUT_ONE_TASK = re.compile(
     r"|\b(?:final|term|course) (?:project|paper)\b|^project [-–—|·]"
     r"|\b(?:project|paper|essay) (?:assignment|guidelines|instructions|specification)\b"
 )
+NUMBERED_TASK = re.compile(r"(?:assessment(?: task| item)?|task) ?#?\d\d?\b")
 ATTAINED = any_of("^earned ^(?:your|my)_(?:mark|score|grade)$ (?:mark|score|point)s?_(?:obtained|achieved)")
 POINTS = any_of("point pt mark punkt* punto ponto punti puntaje poin балл*", "分值 配点")
 

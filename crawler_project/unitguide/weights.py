@@ -16,7 +16,7 @@ _NOUN = re.compile(
     r" (?!each|apiece|total|overall|combined|chacun|cada|jeweils)[a-z]{4}"
 )  # "the 95% interval"
 _UNCLEAR = re.compile(
-    r"[x×*] ?\d|\d ?%? ?[x×]\B|\d ?%? ?[x×]\b|% ?/ ?\w|\d ?%? ?(?:[-–—~/+]|to|or|à|ou|bis) ?\d"
+    r"[x×*] ?\d|\d ?%? ?[x×]\B|\d ?%? ?[x×]\b|% ?/ ?\w|\d ?%? ?(?:[-–—−~/+]|to|or|à|ou|bis) ?\d"
     r"|[<>≤≥]|^[-−–]\d|\d \d+⁄|\b(?:up to|at least|max|maximum|min|minimum)\b[^%]*%"
 )
 _STATED_TOTAL = re.compile(
@@ -34,7 +34,8 @@ _POINTS = re.compile(
 #: A weight among other words.
 WEIGHT_IN_TEXT = re.compile(
     r"""(?=[\d%]) (?-i:(?<![A-Z\d])) (?<!\d[.,]) (?:
-        (?: \d\d?(?:\s?[x×]\s?|\+) | \d?[05][-–](?=\d?[05]\s?%) )?  # The start of 3 x 10%, 5+5% or 10-20%.
+        (?: \d\d?(?:\s?[x×]\s?|\+) | \d?[05][-–](?=\d?[05]\s?%)  # The start of 3 x 10%, 5+5%, 10-20%
+          | (?<=\()\d\d\s[-–−]\s )?  # or (10 - 20%).
         \d{1,4}(?:[.,]\d{1,3})?\s?
         (?: \\?%(?![\dA-F]{2})  # Not an escape in a URL.
           | (?:per\s?cent|pro[cz]ent|por\s?ciento|points|pts|marks|punkte|p[ou]ntos)\b | 分(?!钟) )

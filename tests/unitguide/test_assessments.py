@@ -126,6 +126,17 @@ def test_every_layout_gives_the_same_tasks(html):
         ),
         ("Item|Points; Quizzes|10 each; Essay|50; Exam|100; Total|200", "Quizzes=None; Essay=25; Exam=50"),
         ("Task|Points|Total; Quizzes|5|40; Exam|60|60", "Quizzes=40; Exam=60"),
+        ("Assessment task 1:|Essay|40%; Assessment task 2:|Exam|60%", PLAIN),
+        (
+            table("Weight:|40%; Task:|Write on a text", "Task 1: Essay")
+            + table("Weight:|60%; Task:|Open book test", "Task 2: Exam"),
+            "Task 1: Essay=40; Task 2: Exam=60",
+        ),
+        (
+            table("Lab 1|10%; Lab 2|10%", "Evaluation")
+            + "<p>Work in pairs.<table><tr><td>Quiz<td>20%<tr><td>Exam<td>60%</table>",
+            "Lab 1=10; Lab 2=10; Quiz=20; Exam=60",
+        ),
         ("Task|Number|Weight each; Labs|4|5%; Exam|1|80%", "Labs=20; Exam=80"),
         ("Task|Number|Weight; Labs|4|5%; Exam|1|80%", "Labs=20; Exam=80"),
         ("Task|Number|Weight; Labs|4|20%; Exam|1|80%", "Labs=20; Exam=80"),

@@ -53,6 +53,11 @@ LAYOUTS = {
             "60%",
         )
     ),
+    "records with the label on a line of its own": (
+        "<h3>Essay</h3><p>Weight:<p>40%<p>Notes<h3>Exam</h3><p>Weight:<p>60%<p>Notes"
+    ),
+    "records with an equals sign": "<p>Essay<p>Weight=40%<p>Exam<p>Weight=60%",
+    "weight first in bold": "<p><b>40% -</b> Essay: This is long.<p><b>60% -</b> Exam: This is hard.",
     "bare numbers": "<p>Essay: 40<p>Exam: 60",
     "a pronoun": "<p>The Essay is long. It is worth 40%.<p>The Exam is hard. It counts for 60%.",
     "spans that touch": (
@@ -197,6 +202,10 @@ def test_names_are_found_in_prose(sentence, expected):
         ("Essay (40) [LO 1,2]|Exam (60) [LO 3]", "Essay=40; Exam=60"),
         ("Quiz 20%|Project: talk and report (5% / 25%)|Exam 50%", "Quiz=20; Project=30; Exam=50"),
         ("20% Quiz|10+10% Projects|60% Exam", "Quiz=20; Projects=20; Exam=60"),
+        ("2x Midterms - 20% each|Exam - 60%", "2x Midterms=40; Exam=60"),
+        ("40% Mid - term quiz|60% Exam", "Mid - term quiz=40; Exam=60"),
+        ("Quiz (10 - 20%)|Essay (20%)|Exam (60%)", "Quiz=None; Essay=20; Exam=60"),
+        ("Essay (on one of the set texts, with a short talk): 40%|Exam: 60%", "Essay=40; Exam=60"),
         ("Essay 30%|Midterm 30% or 0%|Exam 40% or 70%", "Essay=30; Midterm=30; Exam=40"),
         ("Essay 30%|Midterm 10% or 20%|Exam 50%", "Essay=30; Midterm=None; Exam=50"),
         ("Quizzes (lowest score dropped): 40%|Exam: 60%", "Quizzes (lowest score dropped)=40; Exam=60"),
@@ -270,6 +279,10 @@ OTHERS = {
     "minimums": "<p>Exam: at least 40%<br>Homework: minimum 60%",
     "one task of several": "<p>The essay is worth 40% of your grade.",
     "two tasks of several": "<p>Essay: 20%<br>Quiz: 10%",
+    "a worked example": (
+        "<p>For example, a student who has done well in the first weeks, and has kept up with all of the "
+        "reading that is set for the seminars, may get a quiz (20%) and an exam (80%)."
+    ),
     "a resit": "<p>The supplemental exam counts for 100%.",
     "full marks": "<p>If you attend every lab, your attendance is 100%.",
     "marks": "<h2>My results</h2><p>Quiz 1: 45%<br>Midterm exam: 55%",

@@ -97,7 +97,8 @@ def _name_column(rows: Sequence[Row], roles: Sequence[ColumnRole | None], weight
 
 
 def _is_words(text: str) -> bool:
-    return any(map(str.isalpha, text)) and not (is_amount(text) and not names_a_task(text))
+    is_link = text.startswith(("http://", "https://"))
+    return any(map(str.isalpha, text)) and not is_link and not (is_amount(text) and not names_a_task(text))
 
 
 def _name(cell: Cell) -> str:

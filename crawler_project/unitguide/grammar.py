@@ -70,6 +70,7 @@ NOT_A_WEIGHT = any_of(
     retard* atraso descuento abzug
     (?:least|than|above|below|under|over|min|minimum|minimo|moins|menos|mindestens)(?:_of|_de)?\W{0,3}(?=\#)
     (?:most|maximum|max)(?:_of)?\W{0,3}(?=\#%) to_pass passing pass_mark passage aprobar bestehen
+    at_least_an?_\w+_of\W(?=\#)
     if example e\.g supplementa\w+_(?:exam*|assessment|test) re_sit was were counted""",
     r"""[<>≤≥±]\W{0,2}\# \+/-\W?\# 扣 \#%?\W?or.(?:more|higher|above|better|less|below) \#%.off\b
     \#%.of.(?:the.)?(?:classes|lectures|sessions|students|questions|time)""",

@@ -38,7 +38,7 @@ _CLAUSE_END = re.compile(r"[,;+|•·、]|\.\s|\s/\s|\s(?:and|&|plus|while|et|y|
 _WORDY_ENTRY = re.compile(r"([^\W\d][^:]{8,50}\w)(?:: | [-–] |\t)")
 _PHRASE = re.compile(r"[^,;:()\[\]\t–—]{0,40}")
 _EACH_AFTER = re.compile(
-    r"\)? ?\(?(?:(?:for )?each|apiece|ea|chacune?|cada un[oa]|c/u|per (?!cent)\w+)\b", re.I
+    r"(?: percent)?\)? ?\(?(?:(?:for )?each|apiece|ea|chacune?|cada un[oa]|c/u|per (?!cent)\w+)\b", re.I
 )
 _EACH_BEFORE = re.compile(
     r"(?:@|\b(?:each|chacune?|jeweils|je)(?: worth| at| counting\D{0,12})?) ?$"

@@ -48,7 +48,7 @@ TASK = any_of(
     write_up professionalism preparation studio forum sprint check_point (?:mp|pa|ps|p|a)\\d\\d?
     proje лабораторн* exercice exercicio ejercicio controle? taller* atividade* actividad* lectura
     presentacion* apresentac* prasentation* laboratoire entrega* ensayo class_work""",
-    "报告 報告 实验 平时 平時 テスト 発表 발표",
+    "报告 報告 项目 参与 实验 平时 平時 テスト 発表 발표",
 )
 # Names from rubrics, workloads and penalties.
 NOT_TASK = any_of(

@@ -126,6 +126,7 @@ def test_every_layout_gives_the_same_tasks(html):
         ),
         ("Item|Points; Quizzes|10 each; Essay|50; Exam|100; Total|200", "Quizzes=None; Essay=25; Exam=50"),
         ("Task|Points|Total; Quizzes|5|40; Exam|60|60", "Quizzes=40; Exam=60"),
+        ("Details|Weight|Task; Essay|40%|https://example.edu/1; Exam|60%|https://example.edu/2", PLAIN),
         ("Assessment task 1:|Essay|40%; Assessment task 2:|Exam|60%", PLAIN),
         (
             table("Weight:|40%; Task:|Write on a text", "Task 1: Essay")

@@ -206,6 +206,8 @@ def test_names_are_found_in_prose(sentence, expected):
         ("40% Mid - term quiz|60% Exam", "Mid - term quiz=40; Exam=60"),
         ("Quiz (10 - 20%)|Essay (20%)|Exam (60%)", "Quiz=None; Essay=20; Exam=60"),
         ("Essay (on one of the set texts, with a short talk): 40%|Exam: 60%", "Essay=40; Exam=60"),
+        ("Two essays (20% percent each)|Exam (60%)", "Two essays=40; Exam=60"),
+        ("小组项目 (40%)|课堂参与 (10%)|期末考试 (50%)", "小组项目=40; 课堂参与=10; 期末考试=50"),
         ("Essay 30%|Midterm 30% or 0%|Exam 40% or 70%", "Essay=30; Midterm=30; Exam=40"),
         ("Essay 30%|Midterm 10% or 20%|Exam 50%", "Essay=30; Midterm=None; Exam=50"),
         ("Quizzes (lowest score dropped): 40%|Exam: 60%", "Quizzes (lowest score dropped)=40; Exam=60"),
@@ -283,6 +285,7 @@ OTHERS = {
         "<p>For example, a student who has done well in the first weeks, and has kept up with all of the "
         "reading that is set for the seminars, may get a quiz (20%) and an exam (80%)."
     ),
+    "averages to reach": "<p>Get at least an average of 50% in exams and at least an average of 50% in labs.",
     "a resit": "<p>The supplemental exam counts for 100%.",
     "full marks": "<p>If you attend every lab, your attendance is 100%.",
     "marks": "<h2>My results</h2><p>Quiz 1: 45%<br>Midterm exam: 55%",

@@ -53,7 +53,8 @@ def grid_candidates(grid: TaskGrid, context: str, heading: str) -> Iterator[Cand
 
 def _counts(rows: Sequence[Row], headers: Sequence[str], name: int) -> dict[str, int]:
     columns = [x for x, header in enumerate(headers) if _COUNT.match(fold(header))][:1]
-    return {_name(row[name]): int(row[x].text) for x in columns for row in rows if row[x].text.isdecimal()}
+    texts = {_name(row[name]): row[x].text for x in columns for row in rows}
+    return {task: int(text) for task, text in texts.items() if re.fullmatch(r"\d\d?", text)}
 
 
 def _is_per_item(rows: Sequence[Row], headers: Sequence[str], x: int) -> bool:

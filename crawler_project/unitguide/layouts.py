@@ -150,7 +150,7 @@ def _label_first(table: Table) -> TaskGrid | None:
         record.setdefault(ColumnRole.NAME, heading if kind is BLANK or ColumnRole.TYPE in headers else kind)
     # Under "Assessment task 2: Essay", a row labelled "Task" holds a description.
     is_titled = NUMBERED_TASK.match(fold(table.section)) and not NUMBERED_TASK.fullmatch(fold(table.section))
-    if len(records) == 1 and (is_titled or (len(records[0][ColumnRole.NAME].text) > 100 and table.section)):
+    if len(records) == 1 and is_titled:
         records[0][ColumnRole.NAME] = Cell(table.section)
     headers.pop(ColumnRole.TYPE, None)
     rows = tuple(tuple(record.get(role, BLANK) for role in headers) for record in records)

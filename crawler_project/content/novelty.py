@@ -92,7 +92,7 @@ class Memory:
         if sum(len(line) > _SLIGHT for line in lines) > _FEW_LINES:
             return Novelty.NEW
         has_new_word = shape.pairs and self._learn_words(lines, shape)
-        if len(shape.pairs) > 1 and not (terms or has_new_word):
+        if len(shape.pairs) > 1 and not (terms or has_new_word) and _offers_filters(url, page):
             lines = []  # Known filters, combined in a new way, put known words in a new order.
         verdicts = self._judge_lines([*filter(_LETTER.search, lines), *figures], shape)
         new_lines = verdicts.count(Novelty.NEW)
@@ -171,6 +171,11 @@ def pictures(body: bytes) -> list[bytes]:
 
 def without_dates(text: str) -> str:
     return _DATE.sub("", text) if _DATE_SIGN.search(text) else text
+
+
+def _offers_filters(url: str, page: Extraction) -> bool:
+    own = url.partition("?")[0] + "?"
+    return sum(link.startswith(own) for link in page.links.plain + page.links.nofollow) > 1
 
 
 def _words_of(shape: Shape) -> set[str]:

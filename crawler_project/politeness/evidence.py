@@ -135,7 +135,9 @@ class Evidence(JobPart):
             self._charge(visit, patterns_of(shape, view) + shape.combinations, _sign(visit, page, shape))
         else:
             if novelty is Novelty.NEW:
-                self._credit(visit.site, patterns_of(shape, view) + shape.combinations)
+                self._credit(
+                    visit.site, patterns_of(shape, view) + shape.combinations, reopens=visit.is_sample
+                )
             elif shape.is_counted or not view:
                 self._credit(visit.site, patterns_of(shape, view))
             if (
@@ -166,9 +168,11 @@ class Evidence(JobPart):
         if len(self._charged) > _REVOCABLE_PAGES:
             del self._charged[next(iter(self._charged))]
 
-    def _credit(self, site: str, patterns: list[str]) -> None:
+    def _credit(self, site: str, patterns: list[str], *, reopens: bool = False) -> None:
         for pattern in patterns:
             tally = self._patterns.change(site, pattern)
+            if reopens and is_closed(tally):  # However many barren pages have come since it closed
+                tally.allowance = tally.barren - SAMPLES[Sign(tally.sign)]
             if tally.fruitful or tally.barren:  # The first page of any kind is new, for its template.
                 tally.allowance += _WORTH_OF_A_PAGE
             tally.fruitful += 1

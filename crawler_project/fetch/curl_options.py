@@ -20,6 +20,8 @@ from crawler_project.urls.resolve import without_credentials
 
 Options = dict[int, Any]
 
+#: A file in the job's folder, for as long as a run needs it.
+JOINED_CERTIFICATES = "trusted.pem"
 _TLS_VERSIONS = ("TLSv1.0", "TLSv1.1", "TLSv1.2", "TLSv1.3")
 #: Settings that only Twisted's client can follow, and what to use instead.
 _REFUSED = {
@@ -99,7 +101,7 @@ def _trusted_certificates(scratch: Path) -> str:
         bundle = certifi.where()
     folders = filter(None, os.environ.get("SSL_CERT_DIR", "").split(os.pathsep))
     if more := [path for folder in folders for path in Path(folder).glob("????????.[0-9]") if path.exists()]:
-        joined = scratch / "trusted.pem"
+        (joined := scratch / JOINED_CERTIFICATES).touch(0o600)
         joined.write_bytes(b"\n".join(path.read_bytes() for path in [Path(bundle), *more]))
         return str(joined)
     return bundle

@@ -20,7 +20,13 @@ from scrapy.responsetypes import responsetypes
 from twisted.internet.ssl import Certificate
 
 from crawler_project.fetch.curl_errors import is_bare_close, translate
-from crawler_project.fetch.curl_options import Options, common_options, header_lines, special_options
+from crawler_project.fetch.curl_options import (
+    JOINED_CERTIFICATES,
+    Options,
+    common_options,
+    header_lines,
+    special_options,
+)
 from crawler_project.fetch.seed_secrets import SeedSecrets
 from crawler_project.fetch.timeouts import Timeouts
 from crawler_project.fetch.transfer import Transfer
@@ -147,6 +153,7 @@ class Transport(BaseDownloadHandler):
 
     async def close(self) -> None:
         await self._multi.aclose()
+        (self._scratch / JOINED_CERTIFICATES).unlink(missing_ok=True)
 
 
 def _configured(curl: pycurl.Curl, options: Options) -> pycurl.Curl:

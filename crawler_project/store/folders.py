@@ -115,6 +115,8 @@ class HeldFolder:
         return self.before
 
     def begin(self) -> None:
+        if not self.replaces:
+            return
         current = self.path / FILE_NAME
         if self.earlier() == current:
             _move_store(current, self.before)

@@ -110,6 +110,7 @@ def _refuse_what_cannot_work(settings: BaseSettings) -> None:
             settings[name] if isinstance(settings[name], str | None) else global_object_name(settings[name])
         )
         is_fine = value == getattr(default_settings, name, None) and not _is_set(settings, name)
+        is_fine = is_fine or settings.getpriority(name) == SETTINGS_PRIORITIES["command"]  # As `shell` does
         if not (is_fine or (allowed and str(value).startswith(allowed))):
             raise WrongArguments(f"{name}: it cannot be changed, because {why}.")
     if settings.getint("DEPTH_PRIORITY") < 0:

@@ -71,8 +71,12 @@ class WarcFile:
             self._store.commit()
         self._pending.seek(0)
         self._is_torn = True
-        shutil.copyfileobj(self._pending, file)
-        file.flush()
+        try:
+            shutil.copyfileobj(self._pending, file)
+            file.flush()
+        except OSError:
+            self.close()  # At once, for a full disk may cut the run's ending short.
+            raise
         self._end, self._is_torn = file.tell(), False
         self._remember(start)
         self._pending.seek(0)

@@ -56,10 +56,11 @@ class Lookalikes(JobPart):
 
     def settled(self, visit: Visit) -> None:
         is_page = visit.kind is Kind.PAGE and visit.state is State.DONE and not visit.outcome.is_soft_404
-        if is_page and "?" not in visit.url and _FILE_NAME.search(path_of(visit.url)):
+        is_html = "html" in (visit.outcome.content_type or "")
+        if is_page and is_html and "?" not in visit.url and _FILE_NAME.search(path_of(visit.url)):
             part = _part_of(visit.url)
             self._note(part, self._known.get(part, "likely"))
-            if is_media(visit.url) and "html" in (visit.outcome.content_type or ""):
+            if is_media(visit.url):
                 self._answered[part] = visit.id
 
     def _note(self, part: str, knowledge: str) -> None:

@@ -26,7 +26,7 @@ SEED = {"seed": "example.com"}
         (LinkSpider, SEED | {"header.X": "a\nb"}, "header.X: a header cannot hold a line break."),
         (LinkSpider, SEED | {"header.X": "env:NO_SUCH_NAME"}, "NO_SUCH_NAME is not set"),
         (LinkSpider, SEED | {"login": "example.com"}, "login and form.NAME go together"),
-        (LinkSpider, SEED | {"proxy": "socks5://host"}, "proxy: write it as"),
+        (LinkSpider, SEED | {"proxy": "ftp://host"}, "proxy: write it as"),
         (LinkSpider, {"seed": "ftp://example.com"}, "seed: "),
         (LinkSpider, {"seed": "page.html"}, "seed: there is no file or folder page.html."),
         (LinkSpider, {"seeds": "urls.txt"}, "seeds: there is no file urls.txt."),

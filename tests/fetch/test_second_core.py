@@ -44,7 +44,9 @@ if "crawler_project.content.worker" in sys.orig_argv:
 """
     scrapy.env["PYTHONPATH"] += os.pathsep + str(scrapy.write("hook/sitecustomize.py", hook).parent)
     site = serve(lambda hit: page(*range(600)) if hit.path == "/" else page(title=hit.path))
-    words = scrapy.crawl_words("linkspider", seed=site.url, settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 16})
+    # With no delay at all, the second process would be given the very first page.
+    arguments = {"delay": 0.0001, "settings": {"CONCURRENT_REQUESTS_PER_DOMAIN": 16}}
+    words = scrapy.crawl_words("linkspider", seed=site.url, **arguments)
     process = scrapy.start(*words)
     site.wait_for_hits(300)
     process.terminate()

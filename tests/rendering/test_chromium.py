@@ -58,7 +58,9 @@ def test_lists_that_grow_on_scrolling_are_read_up_to_a_bound(scrapy, serve, chro
     site = site_of(serve, routes)
     settings = {"RENDER_SCROLLS": 5, "RENDER_WAIT": 60}
     result = scrapy.crawl("linkspider", seed=site.url, render=chromium, settings=settings)
-    assert ["".join(result.row(path)["text"].split()) for path in routes] == ["0123"] * 3 + ["012345"]
+    *finite, endless = ("".join(result.row(path)["text"].split()) for path in routes)
+    assert finite == ["0123"] * 3
+    assert endless.startswith("012345") and len(endless) < 20  # One scroll may set an observer off twice.
     assert "still growing after RENDER_SCROLLS" in result.stderr
 
 

@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-STATE = """checksum table wp_posts, wp_postmeta, wp_terms, wp_term_relationships, wp_comments, wp_users;
+# WordPress caches the text of its privacy guide in wp_postmeta, for whoever first reads it.
+STATE = """checksum table wp_posts, wp_terms, wp_term_relationships, wp_comments, wp_users;
+    select * from wp_postmeta where meta_key != '_wp_suggested_privacy_policy_content';
     select option_value from wp_options where option_name in ('active_plugins', 'stylesheet')"""
 
 

@@ -32,6 +32,7 @@ def test_every_spider_runs_from_the_egg_and_its_items_can_be_fetched(nodes, prac
     node = nodes[0]
     arguments = {
         "origin": {},
+        "audit": {"seed": practice, "max_pages": 3, "check_links": 0},
         "linkspider": {"seed": practice, "max_pages": 3},
         "sitemapspider": {"seed": practice, "max_pages": 3},
         "idspider": {"template": practice + "/view/{id}", "max_pages": 3},

@@ -23,7 +23,7 @@ def test_the_practice_site_is_described_and_no_job_is_left(scrapy, practice):
     result = scrapy.run("survey", practice, "--no-owner", "-a", "delay=0.01")
     assert (result.status, result.stderr) == (0, "")
     assert "pages, counted in the sitemaps" in result.stdout
-    assert f"Next: scrapy crawl sitemapspider -a seed={practice}/ -o pages.csv" in result.stdout
+    assert f"Next: crawler crawl sitemapspider -a seed={practice}/ -o pages.csv" in result.stdout
     assert not list(scrapy.folder.iterdir())
 
 

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from threading import Thread
 from typing import Any, Literal
 
 import orjson
@@ -13,6 +14,13 @@ from crawler_project.store.migrations import APPLICATION_ID, FORMAT_VERSION, mig
 
 #: A "peek" leaves an older format as it is, so it can only rely on what every format has.
 Access = Literal["write", "read", "peek"]
+_CHANGES_PER_COPY = 1500
+
+
+def _copy_log(path: Path) -> None:
+    """Copy the write-ahead log into the file. SQLite would do so in a commit, and the crawl would wait."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 class Database:
@@ -28,6 +36,8 @@ class Database:
         if access != "write" and not path.is_file():
             raise Refusal(f"{path.parent} is not a job folder: it has no {path.name}.")
         self.path = path
+        self._copier: Thread | None = None
+        self._copied_at = 0
         try:
             if access == "write":
                 path.touch()
@@ -60,6 +70,7 @@ class Database:
         if version < FORMAT_VERSION and access != "peek":
             migrate(self._connection, version)
         self.execute("PRAGMA cache_size = -12000")
+        self.execute("PRAGMA wal_autocheckpoint = 4000")
         self.execute("PRAGMA synchronous = NORMAL" if access == "write" else "BEGIN")
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
@@ -104,6 +115,14 @@ class Database:
             raise self.error
         if self._connection.in_transaction:
             self.execute("COMMIT")
+            changes = self._connection.total_changes
+            if changes > self._copied_at + _CHANGES_PER_COPY and not (
+                self._copier and self._copier.is_alive()
+            ):
+                self._copied_at, self._copier = changes, Thread(target=_copy_log, args=(self.path,))
+                self._copier.start()
 
     def close(self) -> None:
+        if self._copier:
+            self._copier.join()
         self._connection.close()

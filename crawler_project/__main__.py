@@ -1,5 +1,6 @@
 """`crawler`: the `scrapy` command with this project's settings, from any folder."""
 
+import gc
 import os
 import sys
 
@@ -23,6 +24,7 @@ def main() -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "crawler_project.settings"
     if sys.argv[1:] == ["--words-from-stdin"]:
         _serve_caller()
+    gc.set_threshold(0)  # Not while Scrapy loads. The project's commands set it again.
     try:
         from scrapy.cmdline import execute
 

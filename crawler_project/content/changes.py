@@ -9,7 +9,6 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.content.document import Document
 from crawler_project.content.extraction import Plan, extract
-from crawler_project.content.main_content.landmarks import narrow
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.content.text import HEADINGS, take_text
 
@@ -76,6 +75,8 @@ def _content_lines(snapshot: Snapshot) -> list[str]:
 
 def _marked_as_main(page: Document) -> str:
     """The text of the page's `<main>`, if it has one, without the teasers in it."""
+    from crawler_project.content.main_content.landmarks import narrow
+
     body = page.take_tree().body
     if body is None or (main := narrow(body)).mem_id == body.mem_id:
         return ""

@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from crawler_project.content.documents.pages import ConvertedSnapshot
 from crawler_project.content.links import Links, hrefs, read_links
-from crawler_project.content.main_content import take_main_content
 from crawler_project.content.nesting import MAX_NESTING, leaves_too_much_open, nests_too_deeply
 from crawler_project.content.reveal import reveal
 from crawler_project.content.robots import directives
@@ -83,6 +82,8 @@ class Document:
     @cached_property
     def _main(self) -> LexborNode | None:
         """A copy of the main content. That is all of a PDF or Word file, or of a page that is all menus."""
+        from crawler_project.content.main_content import take_main_content
+
         if (body := self.tree.body) is None:
             return None
         is_file = isinstance(self.snapshot, ConvertedSnapshot)

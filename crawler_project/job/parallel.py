@@ -1,12 +1,11 @@
 """Work on a job's kept pages, on every core."""
 
-import multiprocessing
 import os
 import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
@@ -25,6 +24,9 @@ def map_in_processes(
     function: Callable[[Item], Result], items: Iterable[Item], size: Callable[[Item], int]
 ) -> Iterator[Result]:
     """Like `map`. Memory stays flat: only a few batches are under way at a time."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
     batches = _batches(items, size)
     first = list(islice(batches, _FEW_BATCHES))
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES)

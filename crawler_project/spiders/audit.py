@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,21 +11,20 @@ from scrapy.http import HtmlResponse, Response
 
 from crawler_project.arguments.seed_list import SeedList
 from crawler_project.audit.arguments import AuditArguments
-from crawler_project.audit.crawling import AuditPart
-from crawler_project.audit.folder import Folder
-from crawler_project.audit.links import Role, other_links
-from crawler_project.audit.page import AuditedPage
 from crawler_project.content.extraction import Plan
 from crawler_project.job.frontier import Discovery
 from crawler_project.job.reading import snapshot_of
 from crawler_project.job.visit import Visit
-from crawler_project.mirror.css import unescape, url_spans
 from crawler_project.politeness.requests import NOFOLLOW
 from crawler_project.refusal import WrongArguments
 from crawler_project.spiders.linkspider import LinkSpider
 from crawler_project.store.states import Kind
 from crawler_project.urls.parts import path_of, site_of
 from crawler_project.urls.resolve import resolve_all
+
+# Every command loads every spider, so this one imports its parts where it uses them.
+if TYPE_CHECKING:
+    from crawler_project.audit.crawling import AuditPart
 
 #: Files need no pace, and with several under way the second core can read them.
 _FILES_AT_ONCE = 16
@@ -39,6 +38,8 @@ class AuditSpider(LinkSpider):
     example = "-a seed=https://example.com/ -a check_links=0"
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
+        from crawler_project.audit.folder import Folder
+
         super().__init__(name, **given)
         arguments = self.arguments
         self.plan, self.link_rules = Plan(), self.follow(Kind.CHECK, check_links=arguments.check_links)
@@ -71,7 +72,9 @@ class AuditSpider(LinkSpider):
         return spider
 
     @cached_property
-    def _part(self) -> AuditPart:
+    def _part(self) -> "AuditPart":
+        from crawler_project.audit.crawling import AuditPart
+
         return AuditPart(self.crawler, self.folder, self.arguments)
 
     async def queue_seeds(self) -> None:
@@ -93,6 +96,9 @@ class AuditSpider(LinkSpider):
         return ()
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
+        from crawler_project.audit.links import Role, other_links
+        from crawler_project.audit.page import AuditedPage
+
         self._part.own_sites.add(visit.site)
         self.queue_links(response, visit)
         page = AuditedPage(snapshot_of(response))
@@ -131,5 +137,7 @@ class AuditSpider(LinkSpider):
 
 
 def _style_urls(base: str, css: bytes) -> list[str]:
+    from crawler_project.mirror.css import unescape, url_spans
+
     written = (unescape(css[start:end].decode(errors="replace")) for start, end in url_spans(css))
     return resolve_all(base, (href for href in written if href.partition("#")[0]))

@@ -16,7 +16,6 @@ from crawler_project.content.extraction import Plan
 from crawler_project.items import Assessment
 from crawler_project.job.reading import page_response, snapshot_of
 from crawler_project.job.visit import Visit
-from crawler_project.pipelines.assessments import CleanTask, FillDue, FillWeight
 from crawler_project.program import PROGRAM
 from crawler_project.spiders.base import JobSpider
 from crawler_project.store.snapshots import KeptPage
@@ -120,6 +119,8 @@ class UnitGuideSpider(JobSpider):
             )
 
     def rows_again(self, page: KeptPage) -> Iterator[Assessment]:
+        from crawler_project.pipelines.assessments import CleanTask, FillDue, FillWeight
+
         if page.snapshot is None:
             return
         response = page_response(page.snapshot, self.plan)

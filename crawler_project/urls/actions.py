@@ -49,10 +49,10 @@ def acts(url: str, *, logged_in: bool) -> bool:
     if file := _FILE.search(path):
         # An icon may be called delete.png, and a library's folders anything. A file's token only opens it.
         path = "" if file[1] else path.rpartition("/")[0]
-    elif any(_is_token(name, value, logged_in) for name, value in query):
+    elif query and any(_is_token(name, value, logged_in) for name, value in query):
         return True
     names = _names(path)
-    if any(_parameter_acts(name, value, names, query, logged_in) for name, value in query):
+    if query and any(_parameter_acts(name, value, names, query, logged_in) for name, value in query):
         return True
     return _path_acts(names, query, logged_in)
 
@@ -138,9 +138,13 @@ def _verb_in_name(name: str) -> Verb:
     return verb_in(words_of(name))
 
 
+def _may_act(name: str) -> bool:
+    return not name.isdigit() and bool(_verb_in_name(name) or "addto" in name.lower())
+
+
 def _path_acts(names: list[str], query: _Query, logged_in: bool) -> bool:
-    suspects = [place for place, name in enumerate(names) if _verb_in_name(name) or "addto" in name.lower()]
-    return any(_name_acts(names, place, query, logged_in) for place in suspects)
+    suspects = [place for place, name in enumerate(names) if _may_act(name)]
+    return bool(suspects) and any(_name_acts(names, place, query, logged_in) for place in suspects)
 
 
 def _name_acts(names: list[str], place: int, query: _Query, logged_in: bool) -> bool:

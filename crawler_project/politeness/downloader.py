@@ -214,6 +214,9 @@ class PacedDownloader(Downloader):
         self._short_since = None
         request.meta.pop(meta.IS_RESENT, None)
         self.backoff.answered(site, request, response, sent_at)
+        if response.status == 304:
+            # AutoThrottle only eases off after a 200, so one slow answer would slow a whole recrawl.
+            self.slots[site.name].delay /= 2
         self._signal(signals.response_downloaded, request=request, response=response)
         return response
 

@@ -1,4 +1,6 @@
+import re
 import stat
+import time
 import zlib
 
 import pytest
@@ -140,3 +142,18 @@ def test_a_deleted_id_is_gone(scrapy, serve):
     scrapy.crawl("idspider", template=site.url + "/{id}")
     del site.routes["/5"]
     assert "0 new, 0 changed, 1 gone, 6 same" in scrapy.crawl("idspider", template=site.url + "/{id}").stderr
+
+
+def test_autothrottle_eases_off_again_when_a_site_answers_304(scrapy, serve):
+    def route(hit):
+        if "If-None-Match" not in hit.headers:
+            return Reply(page(*range(12), title=hit.path), headers={"ETag": '"1"'})
+        time.sleep(0.6 * (hit.path == "/"))
+        return Reply(status=304)
+
+    site = serve(route)
+    scrapy.crawl("linkspider", seed=site.url)
+    settings = {"AUTOTHROTTLE_DEBUG": 1, "LOG_LEVEL": "INFO"}
+    log = scrapy.crawl("linkspider", seed=site.url, settings=settings).stderr
+    delays = [int(delay) for delay in re.findall(r"delay: *(\d+) ms", log)]
+    assert max(delays) >= 600 > delays[-1]

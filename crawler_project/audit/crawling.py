@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from urllib.parse import unquote
 
 from scrapy.crawler import Crawler
 
@@ -87,7 +88,11 @@ class AuditPart(JobPart):
         if self._folder is None or self._has_listed_folder:
             return 0
         self._has_listed_folder, queued, deny = True, 0, self._arguments.deny
+        # A link may escape more of a file's name than it must.
+        read = {unquote(url.url) for url in self._urls.in_state(State.DONE) if url.kind == Kind.PAGE}
         for urls in self._folder.pages():
+            if not read.isdisjoint(map(unquote, urls)):
+                continue
             known = filter(None, (self._job.store.urls.known(page_key(url)) for url in urls))
             # A page that links only lead to by nofollow is the user's own file all the same.
             is_new = all(url.reason == Reason.NOFOLLOW for url in known)

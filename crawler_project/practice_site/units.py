@@ -144,8 +144,22 @@ def guide(key: int) -> Reply:
 
 
 def printed_guide(key: int) -> Reply:
-    """A stub that is a PDF only by its type and signature: a crawler has no reason to ask for it."""
-    return Reply(b"%PDF-1.4\n%%EOF\n", "application/pdf") if key in GUIDES else not_found()
+    """A PDF of one line. It has no table of its objects, which readers make for themselves."""
+    if key not in GUIDES:
+        return not_found()
+    line = f"BT /F 18 Tf 72 760 Td (Printed guide number {key}) Tj ET"
+    pdf = f"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length {len(line)}>> stream
+{line}
+endstream endobj
+trailer <</Root 1 0 R>>
+%%EOF
+"""
+    return Reply(pdf.encode(), "application/pdf")
 
 
 def _listing_path(year: int, department: str) -> str:

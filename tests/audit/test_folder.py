@@ -125,3 +125,11 @@ def test_the_home_page_tells_where_the_folder_is_published(scrapy, canonicals, b
     for name, url in canonicals.items():
         scrapy.write(f"{name}index.html", f'<link rel="canonical" href="{url}">' * bool(url))
     assert Folder.at(scrapy.folder, None, clean_urls=False).base == base
+
+
+def test_a_file_is_one_page_however_a_link_escapes_its_name(scrapy):
+    scrapy.write("site/index.html", '<a href="c%2B%2B.html">C++</a>')
+    scrapy.write("site/c++.html", "<p>Hello")
+    result = scrapy.run("audit", "site")
+    assert "2 fetched" in result.stderr
+    assert "orphan" not in result.stdout

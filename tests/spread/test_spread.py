@@ -26,7 +26,8 @@ def pages_of(*sites):
 def site(serve):
     def start(pages=3):
         paths = ["/", *(f"/{number}" for number in range(1, pages))]
-        return serve(dict.fromkeys(paths, page(*paths)))
+        # Pages that are all alike could be a wall, and would be asked for again after a stop.
+        return serve({path: page(*paths, title=path) for path in paths})
 
     return start
 

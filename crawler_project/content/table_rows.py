@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.content.table_cells import CellReader, DataGrid
 from crawler_project.content.tables import remove_unseen
-from crawler_project.content.text import squeeze
+from crawler_project.content.text import ancestry, squeeze
 
 AUTO = "auto"
 
@@ -48,7 +48,7 @@ def data_tables(
     """
     positions = {node.mem_id: position for position, node in enumerate(tree.css("table"), 1)}
     chosen = [] if selector == AUTO else _selected(tree, selector)
-    remove_unseen(tree, _with_ancestors(chosen))
+    remove_unseen(tree, ancestry(chosen))
     chosen_ids = {node.mem_id for node in chosen}
     layout = _layout_tables(tree)
     reader, found = CellReader(), []
@@ -81,20 +81,10 @@ def _selected(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
     return [node for index, node in enumerate(tables) if str(index) in indexes]
 
 
-def _with_ancestors(nodes: list[LexborNode]) -> set[int]:
-    found = set()
-    for start in nodes:
-        node: LexborNode | None = start
-        while node is not None and node.mem_id not in found:
-            found.add(node.mem_id)
-            node = node.parent
-    return found
-
-
 def _layout_tables(tree: LexborHTMLParser) -> set[int]:
     """Return the tables whose markup shows that they only arrange the page."""
     layout = {node.mem_id for node in tree.css(_DECLARED_LAYOUT)}
-    holders = _with_ancestors([parent for node in tree.css("table, h1, h2, form") if (parent := node.parent)])
+    holders = ancestry([parent for node in tree.css("table, h1, h2, form") if (parent := node.parent)])
     for node in tree.css("table"):
         names = " ".join(node.attributes.get(name) or "" for name in ("class", "id", "summary"))
         if (node.mem_id in holders or _LAYOUT_WORD.search(names)) and not _has_headers(node):

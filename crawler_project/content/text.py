@@ -41,6 +41,17 @@ def tag_ids(tags: str) -> frozenset[int]:
     return frozenset(tree.create_node(tag).tag_id for tag in tags.split())
 
 
+def ancestry(nodes: list[LexborNode]) -> set[int]:
+    """The `mem_id` of these nodes and of all that are around them."""
+    ids = set()
+    for start in nodes:
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in ids:
+            ids.add(node.mem_id)
+            node = node.parent
+    return ids
+
+
 _HIDDEN_IDS = tag_ids(_HIDDEN_TAGS)
 #: What goes before and after an element. Nothing goes after one that only its like, or an end, can follow.
 _MARKS = {

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.content.text import tag_ids
+from crawler_project.content.text import ancestry, tag_ids
 
 _TAGS = tag_ids("main h1 article header aside nav footer dialog")
 #: The tag that a role or an id stands for.
@@ -50,17 +50,6 @@ def narrow(body: LexborNode) -> LexborNode:
         if node.mem_id not in spared:
             node.decompose(False)
     return _main(body, found["main"], found["h1"]) or body
-
-
-def ancestry(nodes: list[LexborNode]) -> set[int]:
-    """The `mem_id` of these nodes and of all that are around them."""
-    ids = set()
-    for start in nodes:
-        node: LexborNode | None = start
-        while node is not None and node.mem_id not in ids:
-            ids.add(node.mem_id)
-            node = node.parent
-    return ids
 
 
 def _landmarks(body: LexborNode) -> dict[str | None, list[LexborNode]]:

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode, create_tag
 
 from crawler_project.content.main_content.blocks import Block
-from crawler_project.content.main_content.landmarks import ancestry
+from crawler_project.content.text import ancestry
 
 #: Within a line of content: "edit" and "jump to" links, and words meant for screen readers.
 _CONTROLS = (

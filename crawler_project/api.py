@@ -15,6 +15,8 @@ from typing import IO, Any
 
 import orjson
 
+from crawler_project.children import child_environment
+
 Row = dict[str, Any]
 #: What joins a list. A list of patterns means any of them.
 _SEPARATORS = {"seeds": " "} | dict.fromkeys(["actions", "allow", "deny", "missing", "only"], "|")
@@ -110,7 +112,7 @@ def _child(
         words = words + [word for name, value in own.items() for word in ("-s", f"{name}={_setting(value)}")]
         words += [word for name, value in _flat(arguments) for word in ("-a", f"{name}={value}")]
         command = [sys.executable, "-P", "-m", "crawler_project", "--words-from-stdin"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        environment = child_environment()
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": output, "stderr": errors}
         with subprocess.Popen(command, env=environment, start_new_session=True, **pipes) as process:
             child = _Child(process, news, errors)

@@ -9,7 +9,7 @@ from crawler_project.audit.checks import CHECKS
 from crawler_project.audit.checks.check import Severity
 from crawler_project.audit.coverage import SAVED_PAGES, waiting
 from crawler_project.audit.graph import LinkGraph
-from crawler_project.console.summary import count
+from crawler_project.console.summary import count, moment
 from crawler_project.store.states import Kind, State
 
 _CAUSES_SHOWN = {Severity.ERROR: 10, Severity.WARNING: 5}
@@ -48,7 +48,7 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     yield f"Audit of {wording.subject(audit.crawl.graph)}: {verdict(audit)}"
     if audit.compared_with:
         new, fixed = sum(tally.new for tally in audit.tallies.values()), sum(1 for _ in audit.fixed())
-        yield f"Since {wording.moment(audit.compared_with)}: {new:,} new, {fixed:,} fixed"
+        yield f"Since {moment(audit.compared_with)}: {new:,} new, {fixed:,} fixed"
     if audit.accepted:
         yield f"Accepted, and left out: {count(audit.accepted, 'finding')}"
     for name in audit.tallies:

@@ -43,10 +43,6 @@ def short(text: str, origin: str) -> str:
     return decoded if (decoded := unquote(text)).isprintable() and "\ufffd" not in decoded else text
 
 
-def moment(iso: str) -> str:
-    return f"{iso[:16].replace('T', ' ')} UTC"
-
-
 def extent(tally: Tally) -> str:
     if tally.is_of_links:
         return f"{count(tally.causes, 'URL')} on {count(tally.pages, 'page')}"

@@ -30,6 +30,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def moment(iso: str) -> str:
+    return f"{iso[:16].replace('T', ' ')} UTC"
+
+
 def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
@@ -56,9 +60,9 @@ def summarise(job: Job, spider: str, seconds: float, outputs: list[str]) -> Summ
             )
     changes = store.snapshots.change_counts()
     if job.baseline:
-        since = job.baseline.get("started_at", "")[:16].replace("T", " ")
+        since = moment(job.baseline.get("started_at", ""))
         counts = ", ".join(f"{changes[change]:,} {change}" for change in ("new", "changed", "gone", "same"))
-        facts.append(("Changes", f"{counts} since {since} UTC"))
+        facts.append(("Changes", f"{counts} since {since}"))
     facts.append(("Rows", f"{store.rows.count(provisional=verdict.finished):,}"))
     if skipped:
         facts.append(("Skipped", skip_counts(skipped)))

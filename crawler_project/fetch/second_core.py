@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from time import monotonic
 
+from crawler_project.children import child_environment
 from crawler_project.content.document import TooLarge
 from crawler_project.content.extraction import Extraction, Plan
 from crawler_project.content.snapshot import Snapshot
@@ -33,8 +34,6 @@ class WorkerDied(Exception):
 
 def _start_worker(pipe: int, most_memory: int = 0) -> subprocess.Popen[bytes]:
     environment = {
-        # Under scrapyd the code is in an egg that only this process knows of.
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
         # glibc would hand each page's tree back to the system, and fault it in again for the next.
         "MALLOC_TRIM_THRESHOLD_": str(32 * _BUFFER),
         "MALLOC_MMAP_THRESHOLD_": str(8 * _BUFFER),
@@ -44,7 +43,7 @@ def _start_worker(pipe: int, most_memory: int = 0) -> subprocess.Popen[bytes]:
         stdin=pipe,
         stdout=pipe,
         stderr=subprocess.DEVNULL,
-        env=os.environ | environment,
+        env=child_environment() | environment,
         start_new_session=True,  # Ctrl-C is for the crawler.
     )
 

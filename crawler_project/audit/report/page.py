@@ -19,7 +19,7 @@ from crawler_project.audit.crawl import Crawl
 from crawler_project.audit.report import data
 from crawler_project.audit.report.folders import picture, tally_folders, weightiest
 from crawler_project.audit.tables import ranks
-from crawler_project.console.summary import count
+from crawler_project.console.summary import count, moment
 
 _SCRIPTS = ("data.js", "elements.js", "findings.js", "pages.js", "main.js")
 #: The overview shows so many of each. The other views have the rest.
@@ -45,7 +45,7 @@ def report_page(audit: Audit) -> Iterator[str]:
         count=count,
         short=lambda text: wording.short(text, origin),
         extent=wording.extent,
-        moment=wording.moment,
+        moment=moment,
     )
     script = '"use strict";\n' + "\n".join(map(_file, _SCRIPTS))
     return environment.get_template("page.html").generate(

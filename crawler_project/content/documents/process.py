@@ -1,7 +1,6 @@
 """The child process that reads documents, so that a bad one costs only itself."""
 
 import atexit
-import os
 import subprocess
 import sys
 import threading
@@ -9,6 +8,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import IO
 
+from crawler_project.children import child_environment
 from crawler_project.content.documents.formats import Unreadable
 
 MAX_SECONDS = 60.0
@@ -83,7 +83,6 @@ class ReaderProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            # Under scrapyd the code is in an egg that only this process knows of.
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=child_environment(),
             start_new_session=True,  # Ctrl-C is for the crawler.
         )

@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import fmean
 from urllib.parse import urlsplit
 
-from crawler_project.content.snapshot import Snapshot, pack
+from crawler_project.content.snapshot import Snapshot
 from crawler_project.content.text import squeeze
 
 FOLDS = 5
@@ -46,7 +46,7 @@ class Page:
         return self.fold == 0
 
     def snapshot(self) -> Snapshot:
-        return Snapshot("http://site.test/", 200, {}, "utf-8", "", 0, pack(self.html().encode()))
+        return Snapshot("http://site.test/", 200, {}, "utf-8", "", 0, self.html().encode())
 
     def html(self) -> str:
         """Many pages were saved as UTF-8 whatever they declare."""

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from benchmarks.content.labelled import tokens
 from crawler_project.content.document import Document
-from crawler_project.content.snapshot import Snapshot, pack
+from crawler_project.content.snapshot import Snapshot
 from crawler_project.content.text import drop_hidden
 
 #: Each manual's folder, and what is not its main content.
@@ -46,7 +46,7 @@ def measure(folder: str, surroundings: str) -> str:
     files = sorted(Path("/usr/share/doc", folder).rglob("*.html"))
     for file in files:
         url = f"http://site.test{file}"
-        page = Document(Snapshot(url, 200, {}, "utf-8", "", 0, pack(file.read_bytes())))
+        page = Document(Snapshot(url, 200, {}, "utf-8", "", 0, file.read_bytes()))
         result = structure(LexborHTMLParser(RENDERER.render(page.markdown)).root, url)
         drop_hidden(page.tree.body)
         for node in page.tree.css(surroundings):

@@ -17,7 +17,7 @@ from scrapy.responsetypes import responsetypes
 from crawler_project.audit.page import INDEX_FILE, AuditedPage
 from crawler_project.content.document import TooLarge
 from crawler_project.content.sitemaps import read_sitemap
-from crawler_project.content.snapshot import Snapshot, pack
+from crawler_project.content.snapshot import Snapshot
 from crawler_project.job import meta
 from crawler_project.politeness.failures import NotFetched
 from crawler_project.store.faults import Fault
@@ -125,7 +125,7 @@ def _canonicals(folder: Path) -> list[str]:
     """Of the folder's index file."""
     with suppress(OSError, TooLarge):
         if index := _index_of(folder):
-            page = AuditedPage(Snapshot(DEFAULT_BASE, 200, {}, "utf-8", "", 0, pack(index.read_bytes())))
+            page = AuditedPage(Snapshot(DEFAULT_BASE, 200, {}, "utf-8", "", 0, index.read_bytes()))
             return [INDEX_FILE.sub("", url) for url in page.canonicals]
     return []
 

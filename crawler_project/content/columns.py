@@ -33,10 +33,6 @@ def _lang(page: Document) -> str:
     return declared.lang(page.tree, page.snapshot.headers.get("Content-Language", []))
 
 
-def _canonical(page: Document) -> str:
-    return declared.canonical(page.tree, page.snapshot.headers.get("Link", []), page.base, page.encoding)
-
-
 def _json_ld(page: Document) -> str:
     """As text, which every output format can hold."""
     items = declared.json_ld(page.tree)
@@ -63,7 +59,7 @@ _DECLARED = (
     Column("lang", "The language that the page declares", _lang),
     Column("author", "The authors that it declares", lambda page: declared.author(page.tree)),
     Column("published", "The date that it declares, in ISO 8601", lambda page: declared.published(page.tree)),
-    Column("canonical", "Its canonical URL", _canonical),
+    Column("canonical", "Its canonical URL", lambda page: page.canonical),
     Column("json_ld", "Its JSON-LD items, as a JSON array", _json_ld),
     Column("html", "The page as it came, decoded", lambda page: page.html),
     Column("noindex", "Whether it asks not to be indexed", lambda page: "noindex" in page.directives, bool),

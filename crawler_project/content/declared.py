@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler_project.content.links import relations
 from crawler_project.content.text import squeeze, take_text
 from crawler_project.urls.resolve import resolve
 
@@ -48,8 +49,9 @@ def lang(tree: LexborHTMLParser, content_language: list[str]) -> str:
     return next(filter(None, (claim.split(",")[0].strip().replace("_", "-") for claim in claims)), "")
 
 
-def canonical(tree: LexborHTMLParser, link_headers: list[str], base: str, encoding: str) -> str:
-    hrefs = [link.attrs.sget("href") for link in tree.css("link[rel~=canonical i][href]")]
+def canonical(links: list[dict[str, str | None]], link_headers: list[str], base: str, encoding: str) -> str:
+    """`links` are the attributes of the page's `<link>` elements."""
+    hrefs = [link["href"] or "" for link in links if "href" in link and "canonical" in relations(link)]
     hrefs += _CANONICAL_HEADER.findall(", ".join(link_headers))
     return next(filter(None, (resolve(base, href, encoding) for href in hrefs)), "")
 

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from crawler_project.content import declared
 from crawler_project.content.documents.pages import ConvertedSnapshot
-from crawler_project.content.links import Links, hrefs, read_links
-from crawler_project.content.nesting import MAX_NESTING, leaves_too_much_open, nests_too_deeply
+from crawler_project.content.links import RENDERED, Links, Reference, hrefs, read_links
+from crawler_project.content.nesting import why_not_to_parse
 from crawler_project.content.reveal import reveal
 from crawler_project.content.robots import directives
 from crawler_project.content.snapshot import Snapshot
@@ -34,12 +35,9 @@ def parse(html: str) -> LexborHTMLParser:
 class Document:
     def __init__(self, snapshot: Snapshot, token: str = "") -> None:
         """`token` is the name by which the page may address this crawler."""
-        if nests_too_deeply(body := snapshot.body):
-            raise TooLarge(f"too large: nested over {MAX_NESTING:,} levels deep")
-        if leaves_too_much_open(body):
-            raise TooLarge("too large: it leaves too many formatting elements, such as <font>, open")
-        del body
-        self.snapshot = snapshot
+        self.snapshot = snapshot = snapshot.to_read()
+        if reason := why_not_to_parse(snapshot.body):
+            raise TooLarge(f"too large: {reason}")
         self.url = self.base = snapshot.url
         self.encoding = snapshot.encoding
         self.html = snapshot.text
@@ -47,6 +45,8 @@ class Document:
         #: The content of each `<meta name=...>`, by lower-case name.
         self.meta: dict[str, str] = {}
         self._token = token
+        #: The tag and the attributes of each element that refers to another page and is no anchor.
+        self.references: list[Reference] = []
         self._read_head()
 
     @cached_property
@@ -99,16 +99,27 @@ class Document:
         return directives(values, self._token) if values else set()
 
     def links(self, *, by_label: bool = False) -> Links:
-        return read_links(self.tree, self.html, self.base, self.snapshot, by_label=by_label)
+        is_rendered = self.html.endswith(RENDERED)
+        return read_links(
+            self.tree, self.references, self.base, self.snapshot, is_rendered=is_rendered, by_label=by_label
+        )
+
+    @cached_property
+    def canonical(self) -> str:
+        links = [attributes for tag, attributes in self.references if tag == "link"]
+        return declared.canonical(links, self.snapshot.headers.get("Link", []), self.base, self.encoding)
 
     def _read_head(self) -> None:
+        """In one walk through the tree, which is what takes the time."""
         bases = []
-        for node in self.tree.css("title, meta, base"):
-            tag = node.tag
-            if tag == "meta":
-                self._read_meta(node.attributes)
-            elif tag == "base":
+        for node in self.tree.css("title, meta, base, link, frame, iframe"):
+            tag = node.tag or ""
+            if tag == "base":
                 bases += hrefs([node])
+            elif tag != "title":
+                self.references.append((tag, attributes := node.attributes))
+                if tag == "meta":
+                    self._read_meta(attributes)
             elif not self.title and node.parent is not None and node.parent.tag in ("head", "body"):
                 self.title = squeeze(node.text())
         if bases:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from crawler_project.content import declared
 from crawler_project.content.columns import COLUMNS
 from crawler_project.content.document import Document
 from crawler_project.content.documents.pages import ConvertedSnapshot
@@ -77,7 +76,6 @@ def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
     links = page.links(by_label=plan.logged_in)
     embedded = embedded_files(page.tree, page.base, page.encoding) if plan.embedded else []
     asks_password = "assword" in page.html and page.tree.css_first("input[type=password i]") is not None
-    canonical = _canonical(page)
     # From here on the tree may be edited.
     rows, matched = _rows(page, plan) if plan.wants_rows(page.url) else ([], set())
     is_shell = len(page.text) < 100 and len(links.plain) < 2 and "<script" in page.html.lower()
@@ -91,15 +89,9 @@ def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
         asks_password,
         is_shell,
         matched,
-        canonical,
+        page.canonical,
         says_not_found(page.title, page.text),
     )
-
-
-def _canonical(page: Document) -> str:
-    headers = page.snapshot.headers.get("Link", [])
-    is_declared = headers or "canonical" in page.html  # A look at the source spares many pages a selector.
-    return declared.canonical(page.tree, headers, page.base, page.encoding) if is_declared else ""
 
 
 def _rows(page: Document, plan: Plan) -> tuple[list[Row], set[str]]:

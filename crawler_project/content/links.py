@@ -30,8 +30,12 @@ _OTHER_METHOD += ", [hx-post], [hx-put], [hx-patch], [hx-delete]"
 _CONFIRMATION = (
     "[data-confirm], [data-turbo-confirm], [data-ajax-confirm], [hx-confirm], [onclick*=confirm i]"
 )
+_TELLING_ATTRIBUTES = frozenset(re.findall(r"\[([\w-]+)", _OTHER_METHOD + _CONFIRMATION))
 _ACTING_CLASS = re.compile(r"trash|delete|remove|(?:log|sign)-?out")
 _LONGEST_LABEL = 40
+
+#: The tag and the attributes of a `<link>`, a `<meta>` or a frame.
+Reference = tuple[str, dict[str, str | None]]
 
 
 @dataclass(frozen=True)
@@ -45,38 +49,46 @@ class Links:
     submitted: list[str] = field(default_factory=list)
 
 
-def read_links(tree: LexborHTMLParser, html: str, base: str, snapshot: Snapshot, *, by_label: bool) -> Links:
+def read_links(
+    tree: LexborHTMLParser,
+    references: list[Reference],
+    base: str,
+    snapshot: Snapshot,
+    *,
+    is_rendered: bool,
+    by_label: bool,
+) -> Links:
     """Labels only count behind a login (`by_label`): elsewhere, "Delete" may be a page of a manual."""
-    encoding, is_rendered = snapshot.encoding, html.endswith(RENDERED)
+    encoding = snapshot.encoding
     resolve = resolve_with_routes if is_rendered else resolve_all
     anchors = tree.css("a, area")
+    others = [anchor.attributes for anchor in anchors]
     submitted: list[LexborNode] = []
     acting = [link for link in anchors if _has_acting_label(link)] if by_label else []
-    # A look at the source spares most pages these selectors.
-    if "onfirm" in html or "-method=" in html or " hx-" in html:
+    # A look at the attributes' names spares most pages these selectors.
+    if not _TELLING_ATTRIBUTES.isdisjoint(set().union(*others)):
         submitted = tree.css(f"a:is({_OTHER_METHOD})")
         acting += tree.css(f"a:is({_CONFIRMATION})")
-    # One walk through the tree finds all that is not a plain anchor.
-    others = tree.css(
-        "a[rel~=nofollow i], area[rel~=nofollow i], frame, iframe, link, meta[http-equiv=refresh i]"
-    )
-    nofollow = [node for node in others if node.tag in ("a", "area")]
-    taken: set[int] = set()
-
-    def take(nodes: list[LexborNode]) -> list[str]:
-        found = [node for node in nodes if node.mem_id not in taken] if taken else nodes
-        if nodes is not anchors:
-            taken.update(node.mem_id for node in found)
-        return hrefs(found)
+    if submitted or acting:
+        marked = {link.mem_id for link in submitted}
+        acting = [link for link in acting if link.mem_id not in marked]
+        marked.update(link.mem_id for link in acting)
+        others = [link.attributes for link in anchors if link.mem_id not in marked]
+    plain: list[str] = []
+    nofollow: list[str] = []
+    for link in others:
+        if (href := link.get("href")) is not None:
+            (nofollow if "rel" in link and "nofollow" in relations(link) else plain).append(href)
 
     def leaves_page(href: str) -> bool:
         return bool(href.partition("#")[0].strip() or (is_rendered and route_of(href)))
 
     submitted_urls, acting_urls = (
-        resolve(base, filter(leaves_page, take(nodes)), encoding) for nodes in (submitted, acting)
+        resolve(base, filter(leaves_page, hrefs(nodes)), encoding) if nodes else []
+        for nodes in (submitted, acting)
     )
-    nofollow_urls = resolve(base, take(nofollow), encoding)
-    plain_urls = resolve(base, take(anchors) + _other_hrefs(others), encoding)
+    nofollow_urls = resolve(base, nofollow, encoding) if nofollow else []
+    plain_urls = resolve(base, plain + _other_hrefs(references), encoding)
     if in_headers := list(_header_hrefs(snapshot.headers)):
         plain_urls = list(dict.fromkeys(plain_urls + resolve(snapshot.url, in_headers)))  # No <base> applies.
     if unsafe := set(acting_urls):
@@ -106,11 +118,14 @@ def hrefs(nodes: Iterable[LexborNode]) -> list[str]:
     return [href for node in nodes if (href := node.attrs.get("href")) is not None]
 
 
-def _other_hrefs(nodes: list[LexborNode]) -> list[str]:
+def relations(link: Mapping[str, str | None]) -> list[str]:
+    return (link.get("rel") or "").lower().split()
+
+
+def _other_hrefs(references: list[Reference]) -> list[str]:
     found = []
-    for node in nodes:
-        tag, attributes = node.tag, node.attributes
-        if tag == "meta":
+    for tag, attributes in references:
+        if tag == "meta" and (attributes.get("http-equiv") or "").lower() == "refresh":
             found.append(refresh_target(attributes.get("content") or ""))
         elif tag in ("frame", "iframe"):
             found.append(attributes.get("src"))
@@ -134,9 +149,9 @@ def _header_hrefs(headers: Mapping[str, list[str]]) -> Iterator[str]:
 
 def _is_navigation(link: Mapping[str, str | None]) -> bool:
     """Does a `<link>`, or a link in a header, lead to a page for readers? A translation is one."""
-    relations = (link.get("rel") or "").lower().split()
-    is_translation = "alternate" in relations and "hreflang" in link
-    if "nofollow" in relations or (_NAVIGATION.isdisjoint(relations) and not is_translation):
+    named = relations(link)
+    is_translation = "alternate" in named and "hreflang" in link
+    if "nofollow" in named or (_NAVIGATION.isdisjoint(named) and not is_translation):
         return False
     return "html" in (link.get("type") or "html").lower()
 

@@ -30,15 +30,24 @@ def memory_to_read(html: bytes) -> int:
     return _PER_ELEMENT * elements + _PER_ATTRIBUTE * html.count(b'="') + _PER_BYTE * len(html)
 
 
-def leaves_too_much_open(html: bytes) -> bool:
-    """Each formatting element that is open when its block ends is copied into every block that follows."""
+def why_not_to_parse(html: bytes) -> str | None:
+    """Each check begins with a count that overestimates, which clears nearly every page."""
     tags = html.count(b"<")
+    if tags > MAX_NESTING and _may_nest_deeply(html) and _depth_exceeds_limit(html):
+        return f"nested over {MAX_NESTING:,} levels deep"
+    if _may_leave_much_open(html, tags) and _copies_exceed_limit(html):
+        return "it leaves too many formatting elements, such as <font>, open"
+    return None
+
+
+def _may_leave_much_open(html: bytes, tags: int) -> bool:
+    """Each formatting element that is open when its block ends is copied into every block that follows."""
     most_open = _MOST_COPIED_BYTES / _PER_ELEMENT / (tags + 1)
     # At worst, half of the tags are left open and the other half begin blocks.
     if tags < 4 * most_open or tags - 2 * html.count(b"</") < most_open:
         return False
     slashes = _FORMATTING_TAG.findall(html)
-    return len(slashes) - 2 * slashes.count(b"/") > most_open and _copies_exceed_limit(html)
+    return len(slashes) - 2 * slashes.count(b"/") > most_open
 
 
 def _copies_exceed_limit(html: bytes) -> bool:
@@ -71,14 +80,7 @@ def _copy_size(attributes: bytes) -> int:
     return _PER_ELEMENT // 3 + _PER_ATTRIBUTE * len(attributes.split()) + len(attributes)
 
 
-def nests_too_deeply(html: bytes) -> bool:
-    return _may_nest_deeply(html) and _depth_exceeds_limit(html)
-
-
 def _may_nest_deeply(html: bytes) -> bool:
-    """Overestimate the depth by counting brackets, which clears nearly every page."""
-    if len(html) < 3 * MAX_NESTING:
-        return False
     depth = 0
     for start in range(0, len(html), _CHUNK):
         end = start + _CHUNK

@@ -1,7 +1,8 @@
 """A page as it was fetched, in the form in which a job keeps it."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from w3lib.encoding import html_to_unicode
 
@@ -39,14 +40,26 @@ class Snapshot:
     #: UTC, ISO 8601.
     fetched_at: str
     response_ms: int
-    #: The body, compressed.
-    packed: bytes
+    #: The body: as it came while the page is read, and compressed when it is kept.
+    content: bytes
     #: What a sitemap said of the page.
     lastmod: str | None = None
+    is_packed: bool = False
 
     @property
     def body(self) -> bytes:
-        return unpack(self.packed)
+        return unpack(self.content) if self.is_packed else self.content
+
+    @property
+    def packed(self) -> bytes:
+        return self.content if self.is_packed else pack(self.content)
+
+    def to_keep(self, packed: bytes | None = None) -> Self:
+        """Compressed. `packed` spares the work, if another process or an earlier run has done it."""
+        return replace(self, content=packed or self.packed, is_packed=True)
+
+    def to_read(self) -> Self:
+        return replace(self, content=self.body, is_packed=False) if self.is_packed else self
 
     @property
     def text(self) -> str:

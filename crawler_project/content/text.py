@@ -68,7 +68,8 @@ _MARKS = {
     ]
     for tag_id in tag_ids(tags)
 }
-_EDITED = _HIDDEN_IDS.union(_MARKS)
+_SVG = tag_ids("svg")
+_EDITED = _HIDDEN_IDS.union(_MARKS, _SVG)
 
 
 def drop_hidden(root: LexborNode) -> None:
@@ -105,14 +106,17 @@ def text_of(marked: str) -> str:
 def take_marked_text(root: LexborNode) -> str:
     """The first half of `take_text`, for a caller that would let go of the tree before the second."""
     _drop_hidden_by_attribute(root)
+    has_svg = root.tag_id in _SVG
     for node in _below(root, _EDITED):
         if marks := _MARKS.get(node.tag_id):
             node.insert_before(marks[0])
             if marks[1]:
                 node.insert_after(marks[1])
+        elif node.tag_id in _SVG:
+            has_svg = True
         else:
             node.decompose(False)
-    for label in root.css("text"):  # In an SVG picture, each has a place of its own.
+    for label in root.css("text") if has_svg else ():  # In an SVG picture, each has a place of its own.
         label.insert_before(" ")
         label.insert_after(" ")
     before, after = _MARKS.get(root.tag_id, (b"", b""))

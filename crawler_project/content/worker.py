@@ -1,5 +1,6 @@
-"""The second process: a plan and then pages in, their extractions out. It ends when the crawler does."""
+"""The second process: a plan and then pages in, what is read of them out. It ends when the crawler does."""
 
+import gc
 import os
 import pickle
 import sys
@@ -9,10 +10,20 @@ from crawler_project.content.document import TooLarge
 from crawler_project.content.extraction import Extraction, Plan, extract
 from crawler_project.content.snapshot import Snapshot
 
+#: Its first output, when it has loaded. Each answer then follows its length, which takes eight bytes.
+READY = b"!"
+#: What was read of a page, and its body compressed.
+Reading = tuple[Extraction, bytes]
 
-def _answer(snapshot: Snapshot, plan: Plan) -> Extraction | TooLarge | None:
+
+def read(page: Snapshot, plan: Plan) -> Reading:
+    """Raises TooLarge."""
+    return extract(page, plan), page.packed
+
+
+def _answer(page: Snapshot, plan: Plan) -> Reading | TooLarge | None:
     try:
-        return extract(snapshot, plan)
+        return read(page, plan)
     except TooLarge as refusal:
         return refusal
     except ValueError:  # The crawler will meet it too, and say so.
@@ -25,12 +36,15 @@ def main() -> None:
 
         with suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_AS, (most_memory, most_memory))
+    gc.freeze()
+    gc.set_threshold(50_000)  # A page makes thousands of objects, and no cycle.
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         plan = pickle.load(sys.stdin.buffer)
+        sys.stdout.buffer.write(READY)
         while True:
+            sys.stdout.buffer.flush()
             answer = pickle.dumps(_answer(pickle.load(sys.stdin.buffer), plan))
             sys.stdout.buffer.write(len(answer).to_bytes(8) + answer)
-            sys.stdout.buffer.flush()
     os._exit(0)  # A normal exit would try the broken pipe once more.
 
 

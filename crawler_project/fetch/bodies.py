@@ -5,9 +5,9 @@ import sys
 from contextlib import suppress
 from typing import Any, Self
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DecompressionError, NotConfigured, StopDownload
+from scrapy.exceptions import DecompressionError, NotConfigured
 from scrapy.http import BodyFileResponse, Headers, Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
@@ -39,7 +39,6 @@ class BodyMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COMPRESSION_ENABLED"):
             raise NotConfigured
-        crawler.signals.connect(_stop_unwanted_body, signals.headers_received)
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
@@ -77,10 +76,10 @@ async def _unpack(packed: bytes, codings: list[bytes], limit: int) -> bytes:
     return body
 
 
-def _stop_unwanted_body(headers: Headers, body_length: object, request: Request) -> None:
+def is_unwanted(request: Request, headers: Headers, length: int | None) -> bool:
+    """Should the download stop at these headers?"""
     wanted = request.meta.get(meta.WANTED_BODY)
-    if not wanted or (isinstance(body_length, int) and body_length <= _CHEAP_BODY):
-        return
+    if not wanted or (length is not None and length <= _CHEAP_BODY):
+        return False
     # With no Content-Type, only the body can tell.
-    if wanted == "none" or not _WANTED_TYPES[wanted].search(headers.get(b"Content-Type") or b"html"):
-        raise StopDownload(fail=False)
+    return wanted == "none" or not _WANTED_TYPES[wanted].search(headers.get(b"Content-Type") or b"html")

@@ -5,9 +5,9 @@ from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
 
 from crawler_project.content.document import TooLarge
-from crawler_project.content.extraction import Extraction, extract
 from crawler_project.content.nesting import memory_to_read
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.content.worker import Reading, read
 from crawler_project.fetch.large_pages import LargePages
 from crawler_project.fetch.room import CAPACITY, ROOM, SMALL_BODY
 from crawler_project.fetch.second_core import SecondCore, WorkerDied, extract_alone
@@ -33,8 +33,9 @@ class Extractor:
             crawler.signals.connect(self._second_core.start, signals.spider_opened)
         crawler.signals.connect(self._second_core.close, signals.spider_closed)
 
-    async def extract(self, visit: Visit, page: Snapshot, body: bytes) -> Extraction:
-        """`body` is the page's, which is at hand unpacked. Raises TooLarge."""
+    async def extract(self, visit: Visit, page: Snapshot) -> Reading:
+        """Raises TooLarge."""
+        body = page.body
         memory = memory_to_read(body) if len(body) > SMALL_BODY else 0
         if 0 < self._most_memory < memory:
             raise TooLarge(f"too large: reading it would take {memory // 10**6:,} MB, over PAGE_MAXMEMORY")
@@ -46,17 +47,17 @@ class Extractor:
         # Each process keeps the memory that its largest page took, so only one gets the large ones.
         if memory < _SECOND_CORE_MEMORY:
             try:
-                if extraction := await self._second_core.extract(page):
-                    return extraction
+                if reading := await self._second_core.extract(page):
+                    return reading
             except WorkerDied:
                 return await self._extract_alone(page)
         self._suspects.reading(visit)
         try:
-            return extract(page, self._job.plan)
+            return read(page, self._job.plan)
         finally:
             self._suspects.reading(None)
 
-    async def _extract_alone(self, page: Snapshot) -> Extraction:
+    async def _extract_alone(self, page: Snapshot) -> Reading:
         return await extract_alone(page, self._job.plan, 2 * self._most_memory, self._is_closing)
 
     def _is_closing(self) -> bool:

@@ -56,19 +56,21 @@ class PageReader:
         if media_type:
             response.headers.setdefault(b"Content-Type", media_type)  # A saved file has none.
         outcome = visit.outcome
-        page = outcome.snapshot = snapshot_of(response, request, (visit.data or {}).get("lastmod"))
+        page = fetched = snapshot_of(response, request, (visit.data or {}).get("lastmod"))
         try:
             if media_type:
                 page = await _converted(page)
                 response = response.replace(cls=HtmlResponse, body=page.body, encoding=page.encoding)
-            extraction = await self._extractor.extract(visit, page, response.body)
+            extraction, packed = await self._extractor.extract(visit, page)
         except (TooLarge, Unreadable) as refusal:
+            outcome.snapshot = fetched.to_keep()
             if not job.spider.reads_pages:
                 return response  # A plain spider has its own parser.
             outcome.status, outcome.content_type = response.status, page.content_type
             code = Reason.TOO_LARGE if isinstance(refusal, TooLarge) else FaultCode.DOCUMENT
             raise NotFetched(Fault(code, str(refusal))) from None
         remember_extraction(response, extraction)
+        outcome.snapshot = fetched.to_keep(packed if page is fetched else None)
         outcome.page = abridged(extraction)
         if job.spider.reads_pages:
             request.meta[meta.CHANGE] = await self._compare(visit, outcome.snapshot, page)
@@ -87,6 +89,7 @@ class PageReader:
             return Change.NEW if is_new(self._job, visit) else "", ""
         if before.packed == fetched.packed:
             return Change.SAME, ""
+        before = before.to_read()
         if document_type(before.body):
             try:
                 before = await _converted(before)

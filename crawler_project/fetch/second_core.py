@@ -13,13 +13,14 @@ from time import monotonic
 
 from crawler_project.children import child_environment
 from crawler_project.content.document import TooLarge
-from crawler_project.content.extraction import Extraction, Plan
+from crawler_project.content.extraction import Plan
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.content.worker import READY, Reading
 from crawler_project.politeness.failures import Postponed
 
 #: The process is only worth starting once so many pages have come within a second.
 _BUSY_RATE = 20
-#: With this many pages waiting there, the first core has time to parse one itself.
+#: With this many pages waiting there, the first core has time to read one itself.
 _BACKLOG = 12
 _BUFFER = 1024 * 1024
 #: Seconds that a page may hold up a crawl that is told to stop, as with a runaway XPath.
@@ -50,7 +51,7 @@ def _start_worker(pipe: int, most_memory: int = 0) -> subprocess.Popen[bytes]:
 
 async def extract_alone(
     snapshot: Snapshot, plan: Plan, most_memory: int, is_closing: Callable[[], bool]
-) -> Extraction:
+) -> Reading:
     """Read a page that may have killed a process, in one that has nothing else to lose. Raises TooLarge."""
     worker = _start_worker(subprocess.PIPE, most_memory)
     task = pickle.dumps(plan) + pickle.dumps(snapshot)
@@ -63,9 +64,9 @@ async def extract_alone(
                 raise Postponed
     finally:
         worker.kill()
-    output = (await talk)[0]
+    output = (await talk)[0].removeprefix(READY)
     answer = pickle.loads(output[8:]) if worker.returncode == 0 and output else None
-    if isinstance(answer, Extraction):
+    if isinstance(answer, tuple):
         return answer
     raise answer or TooLarge("too large: reading it ended the crawler's process, so it is passed over")
 
@@ -80,13 +81,13 @@ class SecondCore:
         self._arrivals: deque[float] = deque(maxlen=_BUSY_RATE)
         self._task: asyncio.Task[None] | None = None
         self._pipe: asyncio.StreamWriter | None = None
-        self._waiting: deque[asyncio.Future[Extraction | None]] = deque()
+        self._waiting: deque[asyncio.Future[Reading | None]] = deque()
 
     def start(self) -> None:
         if self._task is None and self._is_there:
             self._task = asyncio.ensure_future(self._run_worker())
 
-    async def extract(self, snapshot: Snapshot) -> Extraction | None:
+    async def extract(self, snapshot: Snapshot) -> Reading | None:
         """Raises TooLarge, or WorkerDied."""
         if self._task is None and self._is_there:
             self._arrivals.append(monotonic())
@@ -106,9 +107,10 @@ class SecondCore:
         with suppress(OSError), closing(pipe), theirs, _start_worker(theirs.fileno()) as worker:
             theirs.close()
             pipe.write(pickle.dumps(self._plan))
-            self._pipe = pipe
             watch = asyncio.ensure_future(self._end_if_stuck(worker))
             try:
+                await answers.read(len(READY))  # Until then, a page is read sooner here.
+                self._pipe = pipe
                 await self._read_answers(answers)
                 if self._waiting:
                     self._answer(WorkerDied())
@@ -135,7 +137,7 @@ class SecondCore:
                 size = int.from_bytes(await answers.readexactly(8))
                 self._answer(pickle.loads(await answers.readexactly(size)))
 
-    def _answer(self, answer: Extraction | Exception | None) -> None:
+    def _answer(self, answer: Reading | Exception | None) -> None:
         if not self._waiting or (waiter := self._waiting.popleft()).cancelled():
             return
         if isinstance(answer, Exception):

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, StopDownload
 from twisted.python.failure import Failure
 
+from crawler_project.fetch.bodies import is_unwanted
 from crawler_project.fetch.head import ReceivedHeaders, announced_length, headers_of, is_chunked
 from crawler_project.fetch.room import CAPACITY, ROOM, SMALL_BODY
 from crawler_project.job import meta
@@ -98,6 +99,8 @@ class Transfer:
         has_body = self._request.method != "HEAD" and self.status not in (204, 304)
         length = announced_length(self.headers) if has_body else 0
         self._signal(signals.headers_received, headers=self.headers, body_length=length)
+        if is_unwanted(self._request, self.headers, length):
+            raise StopDownload(fail=False)
         self._check_size(length or 0)
 
     def on_body(self, data: bytes) -> int | None:

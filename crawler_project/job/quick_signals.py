@@ -4,13 +4,25 @@ from collections.abc import Callable
 from typing import Any
 
 from pydispatch import dispatcher
+from scrapy import signals
 from scrapy.signalmanager import SignalManager
+
+Results = list[tuple[Callable[..., Any], Any]]
 
 
 class QuickSignals(SignalManager):
-    def send_catch_log(self, signal: object, **kwargs: Any) -> list[tuple[Callable[..., Any], Any]]:
+    def send_catch_log(self, signal: object, **kwargs: Any) -> Results:
+        return super().send_catch_log(signal, **kwargs) if self._receivers(signal, kwargs) else []
+
+    async def send_catch_log_async(self, signal: object, **kwargs: Any) -> Results:
+        # The job's own receiver of rows awaits nothing, so it needs no task.
+        if signal is signals.item_scraped and self._receivers(signal, kwargs) == 1:
+            return super().send_catch_log(signal, **kwargs)
+        return await super().send_catch_log_async(signal, **kwargs)
+
+    def _receivers(self, signal: object, kwargs: dict[str, Any]) -> int:
+        count = 0
         for sender in (kwargs.get("sender", self.sender), dispatcher.Any):
-            heard = dispatcher.connections.get(id(sender))
-            if heard and (signal in heard or dispatcher.Any in heard):
-                return super().send_catch_log(signal, **kwargs)
-        return []
+            if heard := dispatcher.connections.get(id(sender)):
+                count += len(heard.get(signal, ())) + len(heard.get(dispatcher.Any, ()))
+        return count

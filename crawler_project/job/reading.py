@@ -1,6 +1,8 @@
 """Between Scrapy's responses and snapshots. Each response is read once."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
+from time import time
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,7 +12,7 @@ from scrapy.responsetypes import responsetypes
 
 from crawler_project.content.documents.pages import as_page
 from crawler_project.content.extraction import Extraction, Plan, extract
-from crawler_project.content.snapshot import KEPT_HEADERS, Snapshot, pack
+from crawler_project.content.snapshot import KEPT_HEADERS, Snapshot
 from crawler_project.job import meta
 
 _KEPT_HEADERS = {name.lower().encode(): name for name in KEPT_HEADERS}
@@ -18,7 +20,12 @@ _extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return _in_iso(int(time()))
+
+
+@lru_cache(maxsize=1)
+def _in_iso(second: int) -> str:
+    return datetime.fromtimestamp(second, UTC).isoformat()
 
 
 def kept_headers(response: Response) -> dict[str, list[str]]:
@@ -33,8 +40,8 @@ def snapshot_of(response: Response, request: Request | None = None, lastmod: str
     request = request or response.request
     encoding = response.encoding if isinstance(response, TextResponse) else ""
     milliseconds = request.meta.get(meta.RESPONSE_MS, 0) if request else 0
-    headers, packed = kept_headers(response), pack(response.body)
-    return Snapshot(response.url, response.status, headers, encoding, now(), milliseconds, packed, lastmod)
+    headers, body = kept_headers(response), response.body
+    return Snapshot(response.url, response.status, headers, encoding, now(), milliseconds, body, lastmod)
 
 
 def response_of(snapshot: Snapshot, request: Request, kind: type[Response] | None = None) -> Response:
@@ -46,7 +53,7 @@ def response_of(snapshot: Snapshot, request: Request, kind: type[Response] | Non
 
 def page_response(kept: Snapshot, plan: Plan, known: dict[str, Any] | None = None) -> HtmlResponse:
     """What the spider would have got for a kept page or document, with `known` as its meta."""
-    page = as_page(kept)
+    page = as_page(kept.to_read())
     request = Request(kept.url, meta={"verbatim_url": True, **(known or {})})
     response = response_of(page, request, HtmlResponse)
     assert isinstance(response, HtmlResponse)

@@ -97,7 +97,7 @@ class Catalogue:
     def snapshot(self, key: str, url: str) -> Snapshot | None:
         """The saved file as an answer. Only one that has an original has a body."""
         for headers, source in self._run("SELECT headers, source FROM files WHERE key = ?", (key,)):
-            return Snapshot(url, 200, orjson.loads(headers), "", "", 0, source or pack(b""))
+            return Snapshot(url, 200, orjson.loads(headers), "", "", 0, source or b"", is_packed=bool(source))
         return None
 
     def record(self, key: str) -> list[Any]:

@@ -29,8 +29,9 @@ class KeptPage(NamedTuple):
     snapshot: Snapshot | None
 
 
-def _snapshot(url: str, status: int, headers: str, *rest: Any) -> Snapshot:
-    return Snapshot(url, status, orjson.loads(headers), *rest)
+def _snapshot(*columns: Any) -> Snapshot:
+    url, status, headers, encoding, when, milliseconds, body, lastmod = columns
+    return Snapshot(url, status, orjson.loads(headers), encoding, when, milliseconds, body, lastmod, True)
 
 
 class SnapshotTable:

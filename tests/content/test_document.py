@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.content.nesting import nests_too_deeply
+from crawler_project.content.nesting import why_not_to_parse
 from tests.pages import URL, document
 
 TAGS = [
@@ -46,7 +46,7 @@ def test_the_first_base_counts_wherever_it_stands():
 
 def test_links_are_found_thousands_of_levels_down():
     source = "<div>" * 9000 + "<a href=deep>x</a>"
-    assert not nests_too_deeply(source.encode())
+    assert why_not_to_parse(source.encode()) is None
     assert document(source).links().plain == [URL + "deep"]
 
 
@@ -56,7 +56,7 @@ def test_links_are_found_thousands_of_levels_down():
     ids=["nested", "long"],
 )
 def test_only_real_nesting_is_too_deep(source, too_deep):
-    assert nests_too_deeply(source) == too_deep
+    assert why_not_to_parse(source) == ("nested over 10,000 levels deep" if too_deep else None)
 
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])))

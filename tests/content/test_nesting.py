@@ -1,6 +1,6 @@
 import pytest
 
-from crawler_project.content.nesting import leaves_too_much_open
+from crawler_project.content.nesting import why_not_to_parse
 
 
 def lines(template, count):
@@ -21,4 +21,4 @@ def lines(template, count):
     ids=["fonts", "blocks", "carried along", "few", "all alike", "closed", "in cells"],
 )
 def test_only_formatting_that_the_parser_would_multiply_is_refused(source, is_refused):
-    assert leaves_too_much_open(source) == is_refused
+    assert ("formatting elements" in (why_not_to_parse(source) or "")) == is_refused

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crawler_project.content.documents import as_html, document_type
-from crawler_project.content.snapshot import Snapshot, pack
+from crawler_project.content.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,6 @@ def as_page(snapshot: Snapshot) -> Snapshot:
         encoding="utf-8",
         fetched_at=snapshot.fetched_at,
         response_ms=snapshot.response_ms,
-        packed=pack(as_html(body).encode()),
+        content=as_html(body).encode(),
         size=len(body),
     )

@@ -1,6 +1,7 @@
 """python -m benchmarks [--runs N] [NAME ...]"""
 
 import argparse
+import compileall
 import contextlib
 import os
 import sys
@@ -28,6 +29,8 @@ if unknown := set(options.names) - ALL.keys():
     parser.error(f"no such benchmark: {', '.join(unknown)}")
 sys.stdout.reconfigure(line_buffering=True)
 os.environ |= {"PYTHONPATH": str(Path(__file__).parent.parent), "no_proxy": "127.0.0.1"}
+# As pip has done for the peers, even where PYTHONDONTWRITEBYTECODE is set.
+compileall.compile_dir(Path(__file__).parent.parent / "crawler_project", quiet=1)
 for name in options.names or ALL:
     print(f"\n{name}: {ALL[name].__doc__}")
     # Outside the checkout, so that the stock spider gets none of the project's settings.

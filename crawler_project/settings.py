@@ -79,6 +79,7 @@ ADDONS = {
     "crawler_project.job.job.Job": 30,
 }
 SCHEDULER = "crawler_project.job.scheduler.JobScheduler"
+STATS_CLASS = "crawler_project.job.quick_stats.QuickStats"
 DOWNLOADER = "crawler_project.politeness.downloader.PacedDownloader"
 DOWNLOAD_HANDLERS_BASE = default_settings.DOWNLOAD_HANDLERS_BASE | dict.fromkeys(
     ("http", "https"), "crawler_project.fetch.transport.Transport"

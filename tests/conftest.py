@@ -1,3 +1,4 @@
+import compileall
 import os
 import ssl
 import subprocess
@@ -6,11 +7,17 @@ import pytest
 from hypothesis import settings
 
 from crawler_project import practice_site
-from tests.runner import Runner
+from tests.runner import ROOT, Runner
 from tests.server import Reply, Server, page, redirect
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """With PYTHONDONTWRITEBYTECODE set, each crawl would compile the package again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(ROOT / "crawler_project", quiet=1)
 
 
 @pytest.fixture

@@ -2,12 +2,10 @@
 
 import difflib
 import re
-from typing import Annotated, Self
-
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from crawler_project.arguments import values
-from crawler_project.arguments.declared import Arguments, Regex, Selector
+from crawler_project.arguments.declared import Arguments
+from crawler_project.arguments.declaring import argument
 from crawler_project.content.columns import COLUMNS, DEFAULT_COLUMNS
 from crawler_project.content.extraction import Plan
 
@@ -26,23 +24,25 @@ def _columns(value: str | list[str] | tuple[str, ...]) -> tuple[str, ...]:
 
 
 class RowArguments(Arguments):
-    columns: Annotated[tuple[str, ...], BeforeValidator(_columns)] = Field(
-        (), description="The columns, separated by commas. default stands for the usual ten"
+    columns: tuple[str, ...] = argument(
+        (), "The columns, separated by commas. default stands for the usual ten", _columns
     )
-    field: dict[Annotated[str, AfterValidator(values.column)], Selector] = Field(
-        {}, description="A column of your own, by CSS or XPath"
+    field: dict[str, str] = argument(
+        {}, "A column of your own, by CSS or XPath", values.selector, member=values.column
     )
-    each: Selector | None = Field(None, description="One row for each match, with the fields relative to it")
-    table: Selector | None = Field(
-        None, description="One row for each row of a table: auto for every data table, or a selector"
+    each: str | None = argument(
+        None, "One row for each match, with the fields relative to it", values.selector
     )
-    documents: bool = Field(False, description="Also read PDF and Word files as pages")
-    only: Regex = Field(
-        None, description="Rows only from URLs in which this is found. Others are still followed"
+    table: str | None = argument(
+        None, "One row for each row of a table: auto for every data table, or a selector", values.selector
+    )
+    documents: bool = argument(False, "Also read PDF and Word files as pages", values.switch)
+    only: re.Pattern[str] | None = argument(
+        None, "Rows only from URLs in which this is found. Others are still followed", values.regex
     )
 
-    @model_validator(mode="after")
-    def _check_rows(self) -> Self:
+    def check(self) -> None:
+        super().check()
         if self.each and not self.field:
             raise ValueError("each: it needs at least one column, as in -a field.title=a")
         if self.table and self.each:
@@ -51,7 +51,6 @@ class RowArguments(Arguments):
             raise ValueError("field.table: table holds the table's number; choose another name")
         if twice := self.field.keys() & set(self.columns):
             raise ValueError(f"field.{min(twice)}: columns has that name too")
-        return self
 
     def plan(self) -> Plan:
         columns = self.columns or (("url",) if self.field or self.table else DEFAULT_COLUMNS)

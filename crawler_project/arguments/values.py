@@ -1,21 +1,68 @@
-"""Checks of single argument values. Each raises ValueError with the fix, and never repeats a secret."""
+"""Readers of single argument values. Each raises ValueError with the fix, and never repeats a secret."""
 
 import csv
 import io
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from math import inf
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
 
+from attr.converters import to_bool
 from w3lib.encoding import html_to_unicode
 
 from crawler_project.arguments.seed_list import SeedList
 from crawler_project.arguments.seeds import read_seeds, seed_url
 
 _SEEDS_BLOCK = 1024 * 1024
+
+
+def whole(least: float = -inf, most: float = inf) -> Callable[[str], int]:
+    def read(value: str) -> int:
+        try:
+            number = int(value.strip().removesuffix(".0"))
+        except ValueError:
+            raise ValueError("must be a whole number") from None
+        if not least <= number <= most:
+            raise ValueError(f"must be at least {least}" if number < least else f"must be at most {most}")
+        return number
+
+    return read
+
+
+def seconds(value: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (number := float(value)) < inf:
+            return number
+    raise ValueError("must be a number of seconds, as in 0.5")
+
+
+def switch(value: str) -> bool:
+    try:
+        return to_bool(value)
+    except ValueError:
+        raise ValueError("must be 1 or 0") from None
+
+
+def day(value: str) -> date:
+    try:
+        return datetime.fromisoformat(value).date()
+    except ValueError:
+        raise ValueError("must be a date, as in 2026-01-31") from None
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def read(value: str) -> str:
+        if value not in choices:
+            raise ValueError(f"must be {', '.join(choices[:-1])} or {choices[-1]}")
+        return value
+
+    return read
 
 
 def regex(pattern: str | re.Pattern[str]) -> re.Pattern[str] | None:
@@ -25,8 +72,8 @@ def regex(pattern: str | re.Pattern[str]) -> re.Pattern[str] | None:
         raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
 
 
-def pattern(value: str | None) -> str | None:
-    regex(value or "")
+def pattern(value: str) -> str:
+    regex(value)
     return value
 
 
@@ -57,23 +104,23 @@ def header_name(name: str) -> str:
     return name
 
 
-def header_value(value: str | None) -> str | None:
-    if value and re.search(r"[\r\n\0]", value):
+def header_value(value: str) -> str:
+    if re.search(r"[\r\n\0]", value):
         raise ValueError("a header cannot hold a line break")
     return value
 
 
-def user_and_password(value: str | None) -> str | None:
-    if value is not None and ":" not in value:
+def user_and_password(value: str) -> str:
+    if ":" not in value:
         raise ValueError("write it as user:password")
     return value
 
 
-def url(value: str | None) -> str | None:
+def url(value: str) -> str:
     return value and seed_url(value)
 
 
-def proxy(value: str | None) -> str | None:
+def proxy(value: str) -> str | None:
     if not value:
         return None
     scheme, _, rest = value.partition("://")
@@ -86,7 +133,7 @@ def proxy(value: str | None) -> str | None:
         raise ValueError("write it as http://[user:password@]host:port, or with socks5h://") from None
 
 
-def seed(value: str | None) -> str | None:
+def seed(value: str) -> str:
     """A URL; for something on disk, a file: URL."""
     if not value or re.match("https?://", value, re.IGNORECASE):
         return url(value)

@@ -71,7 +71,7 @@ def _apply_to_plain_spider(crawler: Crawler, arguments: dict[str, Any]) -> None:
     own = inspect.signature(spider.__init__).parameters
     common = {
         name: arguments.pop(name)
-        for name in SettingArguments.model_fields
+        for name in SettingArguments.declared
         if name in arguments and name not in own and not hasattr(spider, name)
     }
     SettingArguments.parse(common).apply(crawler.settings)

@@ -18,7 +18,10 @@ _FLAT = frozenset(
 )
 # HTML Standard 13.2.4.3. A new `a` or `nobr` closes the last, so those do not pile up.
 _FORMATTING = b"b big code em font i s small strike strong tt u".split()
-_FORMATTING_TAG = re.compile(rb"<(/?)(?:%s)[\s/>]" % b"|".join(_FORMATTING), re.IGNORECASE)
+# A look at the first two letters rules out most other tags in half the time.
+_FORMATTING_TAG = re.compile(
+    rb"<(/?)(?=[bcefistuBCEFISTU][imotIMOT\s/>])(?i:%s)[\s/>]" % b"|".join(_FORMATTING)
+)
 _WHOLE_TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
 _CELLS = (b"td", b"th", b"caption")
 _ENDING_THE_LAST = (b"p", b"li", b"dd", b"dt")

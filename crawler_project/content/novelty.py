@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import IntEnum, StrEnum
+from functools import lru_cache
 from itertools import filterfalse, pairwise, repeat
 from urllib.parse import unquote_plus
 from zlib import crc32
@@ -107,7 +108,9 @@ class Memory:
     def learn_name(self, url: str) -> bool:
         """If the path ends in a name that no other has had, remember just that, and return True."""
         name = next(filter(None, reversed(shape_of(url).segments)), "")
-        return name in self.unmet_terms(url) and bool(self.learn_terms(url))
+        checksum = crc32(name.encode(errors="replace"), _start(site_of(url), _Part.TERM))
+        is_met = checksum in self._newer or checksum in self._older
+        return not is_met and bool(self.learn_terms(url))
 
     def learn_terms(self, url: str) -> list[str]:
         """Turn to this URL's site, remember the URL's terms, and return the new ones."""
@@ -159,6 +162,7 @@ class Memory:
         return list(map(sums.__getitem__, filterfalse(self._older.__contains__, entering)))
 
 
+@lru_cache(maxsize=1000)
 def _start(site: str, part: _Part) -> int:
     """What a checksum starts from."""
     return crc32(f"{part} {site}".encode())

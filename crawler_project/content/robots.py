@@ -42,6 +42,9 @@ def _token(text: str) -> str:
     return match[0].lower() if match else ""
 
 
+_NO_RULES = pack(b"")
+
+
 class RobotsTxt:
     """The rules of one robots.txt for one product token.
 
@@ -91,6 +94,8 @@ class RobotsTxt:
         return list(dict.fromkeys(filter(None, (resolve(url, loc) for loc in self.sitemaps))))
 
     def allows(self, url: str) -> bool:
+        if self._packed_rules == _NO_RULES:
+            return True
         if known := _parsed.get(self._packed_rules):
             return known[0].can_fetch(url, "*")
         rules = unpack(self._packed_rules).decode()

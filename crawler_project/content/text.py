@@ -70,6 +70,11 @@ _MARKS = {
 }
 _SVG = tag_ids("svg")
 _EDITED = _HIDDEN_IDS.union(_MARKS, _SVG)
+# Cython compiles these once for each type of argument, and choosing a version takes longer than running it.
+_insert_before, _insert_after = (
+    getattr(method, "__signatures__", {}).get("bytes", method)
+    for method in (LexborNode.insert_before, LexborNode.insert_after)
+)
 
 
 def drop_hidden(root: LexborNode) -> None:
@@ -109,9 +114,9 @@ def take_marked_text(root: LexborNode) -> str:
     has_svg = root.tag_id in _SVG
     for node in _below(root, _EDITED):
         if marks := _MARKS.get(node.tag_id):
-            node.insert_before(marks[0])
+            _insert_before(node, marks[0])
             if marks[1]:
-                node.insert_after(marks[1])
+                _insert_after(node, marks[1])
         elif node.tag_id in _SVG:
             has_svg = True
         else:
@@ -139,7 +144,10 @@ def _lines(marked: str) -> list[str]:
 def _block_lines(marked: str) -> list[str]:
     # Most lines need no squeezing, and no white space but the plain space is printable.
     lines = filter(None, map(str.strip, marked.split("\0")))
-    return [line if "  " not in line and line.isprintable() else squeeze(line) for line in lines]
+    return [
+        " ".join(line.split()) if "\n" in line or "  " in line or not line.isprintable() else line
+        for line in lines
+    ]
 
 
 def _row_lines(marked: str) -> list[str]:

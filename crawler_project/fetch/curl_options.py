@@ -4,6 +4,7 @@ import os
 import re
 import ssl
 from base64 import b64decode
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -166,8 +167,13 @@ def header_lines(request: Request) -> list[bytes]:
 
 def _lines(headers: Headers, left_out: tuple[bytes, ...] = ()) -> list[bytes]:
     return [
-        _LINE_BREAKS.sub(b" ", name + b": " + value if value.strip() else name + b";")
+        _line(name, value)
         for name, values in dict.items(headers)
         if name.lower() not in left_out
         for value in values
     ]
+
+
+@lru_cache(maxsize=100)
+def _line(name: bytes, value: bytes) -> bytes:
+    return _LINE_BREAKS.sub(b" ", name + b": " + value if value.strip() else name + b";")

@@ -13,6 +13,11 @@ class ReceivedHeaders(Headers):
     #: The status line and the header lines, each with its line break.
     lines: list[bytes] | None = None
 
+    def last(self, name: bytes) -> bytes:
+        """The name is in title case, as all are that came. `get` would search for other spellings."""
+        values: list[bytes] = dict.get(self, name) or [b""]
+        return values[-1]
+
 
 def headers_of(lines: list[bytes]) -> ReceivedHeaders:
     fields: dict[bytes, list[bytes]] = {}
@@ -37,12 +42,12 @@ def _content_type(joined: bytes) -> bytes:
     return (chosen + parameters).strip() or joined
 
 
-def is_chunked(headers: Headers) -> bool:
-    return b"chunked" in (headers.get(b"Transfer-Encoding") or b"").lower()
+def is_chunked(headers: ReceivedHeaders) -> bool:
+    return b"chunked" in headers.last(b"Transfer-Encoding").lower()
 
 
-def announced_length(headers: Headers) -> int | None:
+def announced_length(headers: ReceivedHeaders) -> int | None:
     if is_chunked(headers):
         return None
-    length = headers.get(b"Content-Length") or b""
+    length = headers.last(b"Content-Length")
     return int(length) if length.isdigit() and len(length) < 20 else None

@@ -40,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 #: A kill costs at most this much work, which the next run does again.
 _COMMIT_SECONDS = 0.2
-_COMMIT_PAGES = 32
+_COMMIT_PAGES = 100
 #: A signal: the run is over, and writing its files may keep the event loop busy for long.
 writing_out = object()
 

@@ -31,7 +31,7 @@ def _in_iso(second: int) -> str:
 def kept_headers(response: Response) -> dict[str, list[str]]:
     return {
         kept: [value.decode("latin-1") for value in values]
-        for name, values in response.headers.items()
+        for name, values in dict.items(response.headers)
         if (kept := _KEPT_HEADERS.get(name.lower()))
     }
 

@@ -62,6 +62,8 @@ class Evidence(JobPart):
         #: No URL of another site needs a second look.
         self.sites_with_barren_pages: set[str] = set()
         self._sites_with_views: set[str] = set()
+        #: Whether any page may have been found to bring nothing new, and so may yet be credited.
+        self._has_doubts = job.resumed
         job.add(self)
 
     def opened(self) -> None:
@@ -112,7 +114,7 @@ class Evidence(JobPart):
         return not (is_compared or "noindex" in page.directives) and self.memory.learn_name(visit.url)
 
     def _weigh(self, visit: Visit, page: Extraction) -> None:
-        snapshot = visit.outcome.snapshot
+        snapshot, self._has_doubts = visit.outcome.snapshot, True
         values = [str(row.get(name)) for row in page.rows for name, _ in self._job.plan.fields]
         # What a field finds may depend on the URL, as a relative link does.
         if snapshot and not values and self.memory.is_copy(visit.url, snapshot.packed):
@@ -123,7 +125,7 @@ class Evidence(JobPart):
             self._patterns.set_novelty(visit.id, Novelty.SEEN)
             return
         shape, referrer = shape_of(visit.url), next(self._patterns.ancestors(visit.referrer), None)
-        view = view_of(shape, shape_of(referrer.url)) if referrer else None
+        view = view_of(visit.url, referrer.url) if referrer else None
         is_marked = bool(referrer and not referrer.noindex and "noindex" in page.directives)
         if view and is_marked and self._is_by_product(visit, shape, view):
             novelty = Novelty.SEEN
@@ -179,12 +181,14 @@ class Evidence(JobPart):
             tally.reviewed = tally.reviewed if is_closed(tally) else 0
 
     def _credit_referrers(self, visit: Visit) -> None:
+        if not self._has_doubts:
+            return
         kind = shape_of(visit.url).kind
         for page in islice(self._patterns.ancestors(visit.referrer), _CREDITED_PAGES):
             if page.novelty not in (Novelty.SEEN, Novelty.ECHO) or (shape := shape_of(page.url)).kind == kind:
                 return
             referrer = self._job.store.urls.url(page.referrer)
-            view = view_of(shape, shape_of(referrer)) if referrer else None
+            view = view_of(page.url, referrer) if referrer else None
             self._patterns.set_novelty(page.id, Novelty.LED)
             self._credit(site_of(page.url), patterns_of(shape, view) + shape.combinations)
             kind = shape.kind

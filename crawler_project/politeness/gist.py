@@ -70,6 +70,8 @@ class Gist:
         return gist
 
     def is_like(self, other: "Gist") -> bool:
+        if self is other:
+            return True
         if self.is_redirect or other.is_redirect:
             return self.place == other.place
         if not (self.is_page and other.is_page):

@@ -82,7 +82,7 @@ class Variants(JobPart):
 
     def _closed_pattern(self, visit: Visit, evidence: Evidence) -> Tally | None:
         shape = shape_of(visit.url)
-        view = view_of(shape, shape_of(visit.referrer_url)) if visit.referrer_url else None
+        view = view_of(visit.url, visit.referrer_url) if visit.referrer_url else None
         as_view = self._patterns.tally(visit.site, view.pattern) if view else None
         closed = self._closed_kind(visit.site, shape)
         if closed and not (as_view and as_view.sign == Sign.NOINDEX):

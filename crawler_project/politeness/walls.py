@@ -117,14 +117,11 @@ class Walls(JobPart):
             watch.offers_logout = watch.offers_logout or gist.offers_logout
         if watch.honest and gist.is_like(watch.honest):
             return
-        answer, earlier = _Answer(visit, gist, monotonic()), watch.unconfirmed
-        repeats = sum(gist.is_like(other.gist) for other in earlier if other.visit.hops == visit.hops)
-        if (
-            gist.is_page
-            and not gist.is_gate
-            and not any(other.gist.is_page and gist.is_like(other.gist) for other in earlier)
-        ):
-            self._confirm_before(answer, site, watch)
+        answer = _Answer(visit, gist, monotonic())
+        alike = [other for other in watch.unconfirmed if gist.is_like(other.gist)]
+        repeats = sum(other.visit.hops == visit.hops for other in alike)
+        if gist.is_page and not gist.is_gate and not any(other.gist.is_page for other in alike):
+            self._confirm_before(answer, alike, site, watch)
         if gist.is_page and _is_as_before(visit):
             site.good_page, watch.confirmed_pages = visit.id, watch.confirmed_pages + 1
             return
@@ -139,14 +136,14 @@ class Walls(JobPart):
     def _can_repeat(self, visit: Visit) -> bool:
         return not visit.replay and (visit.request is None or visit.request.method == "GET")
 
-    def _confirm_before(self, page: _Answer, site: Site, watch: _Watch) -> None:
+    def _confirm_before(self, page: _Answer, alike: list[_Answer], site: Site, watch: _Watch) -> None:
         """A page that differs confirms the answers that came before it was asked for."""
         kept, challenged = [], []
         # The redirects since the last page may have led to this one, and share its fate.
         last_page = max((other.came_at for other in watch.unconfirmed if other.gist.is_page), default=0)
         for other in watch.unconfirmed:
             led_here = page.visit.hops and other.gist.is_redirect and other.came_at > last_page
-            if led_here or other.came_at > page.visit.outcome.sent_at or page.gist.is_like(other.gist):
+            if led_here or other.came_at > page.visit.outcome.sent_at or other in alike:
                 kept.append(other)
             elif other.gist.is_challenge and other.visit.id not in self._asked_twice:
                 challenged.append(other.visit)

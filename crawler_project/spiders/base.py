@@ -63,7 +63,7 @@ class JobSpider(DeclaredSpider):
     def follow(self, media: Kind | None = None, *, check_links: bool = False) -> Rules:
         """The rules that the arguments give. A subclass's `allowed_domains` replace the default scope."""
         arguments, domains = self.arguments, tuple(getattr(self, "allowed_domains", None) or ())
-        scope = "web" if domains and "scope" not in arguments.model_fields_set else arguments.scope
+        scope = "web" if domains and "scope" not in arguments.given else arguments.scope
         return Rules(scope, arguments.allow, arguments.deny, media, check_links, domains)
 
     async def start(self) -> AsyncIterator[Any]:

@@ -1,13 +1,13 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any, Self
+from typing import Any
 from zlib import crc32
 
-from pydantic import AfterValidator, Field, model_validator
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from crawler_project.arguments.declared import Regex
+from crawler_project.arguments import values
+from crawler_project.arguments.declaring import REQUIRED, argument
 from crawler_project.arguments.rows import RowArguments
 from crawler_project.arguments.seeds import seed_url
 from crawler_project.content.extraction import Extraction
@@ -41,28 +41,27 @@ def _template(template: str) -> str:
 class IdArguments(RowArguments):
     default_seed = None
 
-    template: Annotated[str, AfterValidator(_template)] = Field(
-        description="A URL with {id} in it; {id:05d} pads with zeros"
+    template: str = argument(REQUIRED, "A URL with {id} in it; {id:05d} pads with zeros", _template)
+    start: int = argument(1, "The first ID", values.whole())
+    stop: int | None = argument(None, "The last ID", values.whole())
+    step: int = argument(1, "What to add for the next ID; negative counts down", values.whole())
+    max_misses: int = argument(
+        5, "Stop after this many missing IDs in a row. With stop, only if given", values.whole(1)
     )
-    start: int = Field(1, description="The first ID")
-    stop: int | None = Field(None, description="The last ID")
-    step: int = Field(1, description="What to add for the next ID; negative counts down")
-    max_misses: int = Field(
-        5, ge=1, description="Stop after this many missing IDs in a row. With stop, only if given"
+    missing: re.Pattern[str] | None = argument(
+        None, 'A regular expression for a "not found" page served as 200', values.regex
     )
-    missing: Regex = Field(None, description='A regular expression for a "not found" page served as 200')
 
-    @model_validator(mode="after")
-    def _check_range(self) -> Self:
+    def check(self) -> None:
+        super().check()
         if self.seed or self.seeds:
             raise ValueError("seed: idspider starts from its template")
         if not self.step or (self.stop is not None and (self.stop - self.start) * self.step < 0):
             raise ValueError("step: it must lead from start towards stop")
-        return self
 
     @property
     def goes_to_stop(self) -> bool:
-        return self.stop is not None and "max_misses" not in self.model_fields_set
+        return self.stop is not None and "max_misses" not in self.given
 
     def url(self, number: int) -> str:
         return seed_url(self.template.format(id=number))

@@ -2,13 +2,14 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
-from pydantic import Field
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.spiders import CrawlSpider
 from twisted.python.failure import Failure
 
+from crawler_project.arguments import values
 from crawler_project.arguments.declared import FollowArguments
+from crawler_project.arguments.declaring import argument
 from crawler_project.arguments.rows import RowArguments
 from crawler_project.job import meta
 from crawler_project.job.visit import Visit
@@ -18,7 +19,7 @@ from crawler_project.store.states import Kind
 
 
 class LinkArguments(FollowArguments, RowArguments):
-    sitemaps: bool = Field(False, description="Also start from what the site's sitemaps list")
+    sitemaps: bool = argument(False, "Also start from what the site's sitemaps list", values.switch)
 
 
 class LinkSpider(PageSpider, CrawlSpider):

@@ -1,11 +1,10 @@
-from typing import Annotated, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import Field, model_validator
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from crawler_project.arguments.declared import Sets
+from crawler_project.arguments.declaring import argument
 from crawler_project.job import meta
 from crawler_project.job.visit import Visit
 from crawler_project.mirror.references import Role
@@ -18,15 +17,14 @@ _MAX_NESTING = 10
 
 
 class MirrorArguments(LinkArguments):
-    dir: Annotated[str, Sets("MIRROR_DIR")] = Field(
-        "mirror", min_length=1, description="The folder for the copy. A later run updates it"
-    )
+    dir: str = argument("mirror", "The folder for the copy. A later run updates it", sets="MIRROR_DIR")
 
-    @model_validator(mode="after")
-    def _check_seeds(self) -> Self:
+    def check(self) -> None:
+        super().check()
+        if not self.dir:
+            raise ValueError("dir: name a folder")
         if any(map(is_local, self.all_seeds())):
             raise ValueError("seed: mirror copies a site, so give a URL and not a saved file")
-        return self
 
 
 class MirrorSpider(LinkSpider):

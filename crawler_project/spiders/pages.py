@@ -50,7 +50,8 @@ class PageSpider(JobSpider):
         self.note_script_shell(response)
 
     def _item(self, row: Row) -> Any:
-        return Page(**row) if self.plan.headings == DEFAULT_COLUMNS and not self.plan.fields else row
+        plan = self.plan
+        return Page(**row) if plan.columns == DEFAULT_COLUMNS and not (plan.fields or plan.table) else row
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
         return self.parse_page(response) if self.plan.wants_rows(response.url) else ()

@@ -20,7 +20,7 @@ from crawler_project.store.snapshots import KeptPage
 from crawler_project.store.store import Store
 
 #: These shape the rows together, so one that is given sets aside the crawl's own.
-_SHAPE = RowArguments.model_fields.keys() - Arguments.model_fields.keys() - {"only", "documents"}
+_SHAPE = RowArguments.declared.keys() - Arguments.declared.keys() - {"only", "documents"}
 _CHOICE = ("only", "units", "year")
 
 #: A spider's class and its arguments, for each process to make the spider from.
@@ -66,7 +66,7 @@ def _recipe(store: Store, loader: SpiderLoaderProtocol, given: Mapping[str, Any]
         )
     crawled = {key: value for key, value in store.get("arguments", {}).items() if key != "seeds"}
     is_ours = spider is not None and issubclass(spider, JobSpider) and spider is not AuditSpider
-    if not (is_ours and spider and groups <= spider.Arguments.model_fields.keys()):  # type: ignore[attr-defined]
+    if not (is_ours and spider and groups <= spider.Arguments.declared.keys()):  # type: ignore[attr-defined]
         spider, crawled = LinkSpider, {}
     assert issubclass(spider, JobSpider)
     if groups & _SHAPE:

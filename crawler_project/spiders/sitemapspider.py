@@ -1,12 +1,13 @@
 from datetime import date
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field
 from scrapy.http import Response
 from scrapy.spiders import SitemapSpider as StockSitemapSpider
 
-from crawler_project.arguments.declared import Changeable, ScopeArguments, Sets
+from crawler_project.arguments import values
+from crawler_project.arguments.declared import ScopeArguments
+from crawler_project.arguments.declaring import argument
 from crawler_project.arguments.rows import RowArguments
 from crawler_project.job.frontier import Discovery
 from crawler_project.job.visit import Visit
@@ -17,9 +18,15 @@ from crawler_project.urls.parts import is_local, origin_of, robots_url
 
 
 class SitemapArguments(ScopeArguments, RowArguments):
-    since: date | None = Field(None, description="Only entries with no lastmod before this date (2026-01-31)")
-    lastmod: Annotated[Literal["trust", "ignore"], Sets("SITEMAP_LASTMOD"), Changeable] = Field(
-        "ignore", description="trust: on a recrawl, do not ask for a page whose lastmod is unchanged"
+    since: date | None = argument(
+        None, "Only entries with no lastmod before this date (2026-01-31)", values.day
+    )
+    lastmod: str = argument(
+        "ignore",
+        "trust: on a recrawl, do not ask for a page whose lastmod is unchanged",
+        values.one_of("trust", "ignore"),
+        sets="SITEMAP_LASTMOD",
+        changeable=True,
     )
 
 

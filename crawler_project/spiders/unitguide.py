@@ -2,14 +2,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import fields
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urlsplit
 from weakref import WeakKeyDictionary
 
-from pydantic import BeforeValidator, Field
 from scrapy.http import HtmlResponse
 
+from crawler_project.arguments import values
 from crawler_project.arguments.declared import DiscoveryArguments
+from crawler_project.arguments.declaring import argument
 from crawler_project.content.document import Document
 from crawler_project.content.documents import document_type
 from crawler_project.content.extraction import Plan
@@ -42,10 +43,8 @@ def _codes(value: str) -> tuple[str, ...]:
 class UnitArguments(DiscoveryArguments):
     default_seed = "https://unitguides.mq.edu.au/units"
 
-    units: Annotated[tuple[str, ...], BeforeValidator(_codes)] = Field(
-        (), description="Only these units, as in COMP1000,COMP2110"
-    )
-    year: int | None = Field(None, ge=1990, le=2999, description="Guides of this year, not the current one")
+    units: tuple[str, ...] = argument((), "Only these units, as in COMP1000,COMP2110", _codes)
+    year: int | None = argument(None, "Guides of this year, not the current one", values.whole(1990, 2999))
 
 
 class UnitGuideSpider(JobSpider):

@@ -71,7 +71,7 @@ class Order:
             raise WrongArguments(
                 f"{name}: it takes no seeds, so there is nothing to split. Use `scrapy crawl`."
             )
-        if "dir" in spider_class.Arguments.model_fields:
+        if "dir" in spider_class.Arguments.declared:
             raise WrongArguments(f"{name}: {_SCATTERED}.")
         _check_names(given | changed)
         spider = spider_class(None, **{key: _stand_in(key, value) for key, value in given.items()})

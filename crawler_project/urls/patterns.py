@@ -106,22 +106,25 @@ def _path_pattern(segments: tuple[str, ...], *, has_query: bool) -> list[str]:
     return pattern
 
 
-def view_of(shape: Shape, page: Shape) -> View | None:
-    """`page` links to `shape`."""
+@lru_cache(maxsize=300)  # It is asked before a request, and again after.
+def view_of(url: str, referrer: str) -> View | None:
+    shape, page = shape_of(url), shape_of(referrer)
     last = next(filter(None, reversed(page.segments)), "")
     names = {_plain(value) for _, value in page.pairs} | (
         set() if _SCRIPT.fullmatch(last) else {_plain(last)}
     )
     names.discard("")
     endings = tuple(mark + name for name in names for mark in ":/")
+    parts = [*shape.segments, *(value for _, value in shape.pairs)]
+    if not any(plain in names or plain.endswith(endings) for plain in map(_plain, parts)):
+        return None
     known = {*map(_plain, page.segments), ""}
-    has_name = adds_word = adds_number = False
+    adds_word = adds_number = False
 
     def pattern(part: str) -> str:
-        nonlocal has_name, adds_word, adds_number
+        nonlocal adds_word, adds_number
         plain = _plain(part)
         if plain in names or plain.endswith(endings):
-            has_name = True
             return "*"
         if is_word(part) or not part:
             adds_word |= plain not in known and not _SCRIPT.fullmatch(part)
@@ -134,7 +137,7 @@ def view_of(shape: Shape, page: Shape) -> View | None:
     if adds_word and not shape.is_counted:
         # One section's editor is of the same kind as the whole page's.
         pairs = [pair for pair, (_, value) in zip(pairs, shape.pairs, strict=True) if not value.isdigit()]
-    return View(path + _query(pairs), adds_word, adds_number) if has_name else None
+    return View(path + _query(pairs), adds_word, adds_number)
 
 
 def count_options(url: str) -> int:
@@ -152,6 +155,7 @@ def is_word(text: str) -> bool:
     return 0 < len(text) <= _LONGEST_WORD and not _DIGIT.search(unquote_plus(text) if "%" in text else text)
 
 
+@lru_cache(maxsize=2000)
 def _plain(part: str) -> str:
     return unquote_plus(part).replace("_", " ").casefold()
 

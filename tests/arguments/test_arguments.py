@@ -17,10 +17,10 @@ SEED = {"seed": "example.com"}
         (LinkSpider, SEED | {"maxpages": "1"}, "Did you mean max_pages?"),
         (LinkSpider, SEED | {"header": "x"}, "Did you mean header.NAME?"),
         (LinkSpider, SEED | {"allow": "("}, "allow: '(' is not a regular expression"),
-        (LinkSpider, SEED | {"max_pages": "ten"}, "max_pages: must be a valid integer."),
-        (LinkSpider, SEED | {"delay": "-1"}, "delay: must be greater than or equal to 0."),
-        (LinkSpider, SEED | {"delay": "nan"}, "delay: must be a finite number."),
-        (LinkSpider, SEED | {"scope": "all"}, "scope: must be 'site', 'subdomains', 'folder' or 'web'."),
+        (LinkSpider, SEED | {"max_pages": "ten"}, "max_pages: must be a whole number."),
+        (LinkSpider, SEED | {"delay": "-1"}, "delay: must be a number of seconds, as in 0.5."),
+        (LinkSpider, SEED | {"delay": "nan"}, "delay: must be a number of seconds, as in 0.5."),
+        (LinkSpider, SEED | {"scope": "all"}, "scope: must be site, subdomains, folder or web."),
         (LinkSpider, SEED | {"field.x": "a["}, "field.x: "),
         (LinkSpider, SEED | {"each": "li"}, "each: it needs at least one column"),
         (LinkSpider, SEED | {"header.X": "a\nb"}, "header.X: a header cannot hold a line break."),
@@ -41,6 +41,21 @@ def test_a_wrong_argument_is_named_with_its_fix(spider, given, message):
     with pytest.raises(WrongArguments) as refusal:
         spider(**given)
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "value"),
+    [
+        *[("check_links", word, True) for word in ("1", "Yes", "on", "TRUE", True)],
+        *[("check_links", word, False) for word in ("0", "no", "Off", "false", False)],
+        *[("max_pages", number, 5) for number in ("5", " 5 ", "5.0", 5)],
+        ("max_pages", None, None),
+        ("delay", 0.5, 0.5),
+        ("columns", ["URL", "title"], ("url", "title")),
+    ],
+)
+def test_a_value_may_be_typed_in_any_usual_way_or_come_from_python(name, given, value):
+    assert getattr(LinkSpider(**SEED, **{name: given}).arguments, name) == value
 
 
 def test_a_bare_host_means_https():

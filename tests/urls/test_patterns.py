@@ -41,7 +41,7 @@ def test_kinds(path, kind, is_counted):
     ],
 )
 def test_views(page, link, pattern):
-    view = view_of(shape_of(SITE + link), shape_of(SITE + page))
+    view = view_of(SITE + link, SITE + page)
     assert (view and view.pattern) == pattern
 
 
@@ -55,6 +55,7 @@ def test_turning_the_page_is_no_option():
 
 @given(st.lists(st.text("ab1=%?/", max_size=5), max_size=4), st.text("ab1/.%", max_size=9))
 def test_the_order_of_parameters_changes_no_pattern(pairs, path):
-    one, other = (shape_of(f"{SITE}/{path}?{'&'.join(order)}") for order in (pairs, pairs[::-1]))
+    urls = [f"{SITE}/{path}?{'&'.join(order)}" for order in (pairs, pairs[::-1])]
+    one, other = map(shape_of, urls)
     assert (one.kind, one.narrower_kinds) == (other.kind, other.narrower_kinds)
-    assert view_of(one, other) == view_of(other, one)
+    assert view_of(*urls) == view_of(*urls[::-1])

@@ -17,6 +17,8 @@ lint: .venv/.installed-dev
 
 benchmark: .venv/.installed
 	$(BIN)/pip install -q -c requirements-dev.txt -e '.[benchmark,chromium,dev]'
+	$(PYTHON) -m venv .venv-crawlee
+	.venv-crawlee/bin/pip install -q 'crawlee[parsel]'
 	$(BIN)/python -m benchmarks
 
 docs: .venv/.installed

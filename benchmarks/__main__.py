@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.features import awkward, kept, mirror, reports, spiders
+from benchmarks.memory import bodies, sites
 from benchmarks.render import render
 from benchmarks.spread import spread
 from benchmarks.targets import corpus, https, peers, polite, queue, scale, small, start
@@ -16,7 +17,7 @@ from benchmarks.targets import corpus, https, peers, polite, queue, scale, small
 ALL = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(peers, small, https, corpus, polite, queue, scale, start),
+        *(peers, small, https, corpus, polite, queue, scale, start, sites, bodies),
         *(spiders, kept, awkward, mirror, reports, spread, render),
     )
 }

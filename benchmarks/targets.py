@@ -1,7 +1,6 @@
 """The figures that have a target."""
 
 import statistics
-import sys
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +8,9 @@ from pathlib import Path
 from benchmarks import pages
 from benchmarks.measure import FLAT_OUT, PEERS, crawl, median, pages_in, run, stock
 from benchmarks.servers import SMALL_MANUALS, made_up, manuals
+
+#: In one environment with Scrapy, Crawlee's pydantic would be loaded by both of the others.
+_CRAWLEE_PYTHON = Path(__file__).parent.parent / ".venv-crawlee/bin/python"
 
 
 def _in_turn(runs, served, commands_for):
@@ -40,7 +42,7 @@ def _with_stock(seed):
 
 def peers(runs):
     """Three real sites: linkspider, a stock CrawlSpider and Crawlee, in turn."""
-    crawlee = [sys.executable, PEERS / "crawlee_crawl.py"]
+    crawlee = [_CRAWLEE_PYTHON, PEERS / "crawlee_crawl.py"]
     _in_turn(runs, manuals(), lambda seed: _with_stock(seed) | {"crawlee": [*crawlee, seed, "crawlee.jsonl"]})
 
 

@@ -1,9 +1,10 @@
-"""The second process: a plan and then pages in, what is read of them out. It ends when the crawler does."""
+"""The second process. It gets a plan, then pages to read, and ends when the crawler does."""
 
 import gc
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from crawler_project.content.document import TooLarge
@@ -21,9 +22,9 @@ def read(page: Snapshot, plan: Plan) -> Reading:
     return extract(page, plan), page.packed
 
 
-def _answer(page: Snapshot, plan: Plan) -> Reading | TooLarge | None:
+def _answer(reader: Callable[[Snapshot, Plan], object], page: Snapshot, plan: Plan) -> object:
     try:
-        return read(page, plan)
+        return reader(page, plan)
     except TooLarge as refusal:
         return refusal
     except ValueError:  # The crawler will meet it too, and say so.
@@ -43,7 +44,8 @@ def main() -> None:
         sys.stdout.buffer.write(READY)
         while True:
             sys.stdout.buffer.flush()
-            answer = pickle.dumps(_answer(pickle.load(sys.stdin.buffer), plan))
+            reader, page = pickle.load(sys.stdin.buffer)
+            answer = pickle.dumps(_answer(reader, page, plan))
             sys.stdout.buffer.write(len(answer).to_bytes(8) + answer)
     os._exit(0)  # A normal exit would try the broken pipe once more.
 

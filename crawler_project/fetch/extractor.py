@@ -23,15 +23,15 @@ class Extractor:
         self._crawler = crawler
         self._job = job = Job.of(crawler)
         self._most_memory = crawler.settings.getint("PAGE_MAXMEMORY")
-        self._second_core = SecondCore(job.plan, self._is_closing)
+        self.second_core = SecondCore(job.plan, self._is_closing)
         self._suspects = Suspects(job.store, job.folder)
         job.add(self._suspects)
         job.add(LargePages())
         settings = crawler.settings
         if not settings.getfloat("DOWNLOAD_DELAY") and settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") > 1:
             # Such a crawl will be busy.
-            crawler.signals.connect(self._second_core.start, signals.spider_opened)
-        crawler.signals.connect(self._second_core.close, signals.spider_closed)
+            crawler.signals.connect(self.second_core.start, signals.spider_opened)
+        crawler.signals.connect(self.second_core.close, signals.spider_closed)
 
     async def extract(self, visit: Visit, page: Snapshot) -> Reading:
         """Raises TooLarge."""
@@ -47,7 +47,7 @@ class Extractor:
         # Each process keeps the memory that its largest page took, so only one gets the large ones.
         if memory < _SECOND_CORE_MEMORY:
             try:
-                if reading := await self._second_core.extract(page):
+                if reading := await self.second_core.read(read, page):
                     return reading
             except WorkerDied:
                 return await self._extract_alone(page)

@@ -31,7 +31,7 @@ from crawler_project.urls.parts import is_local
 class PageReader:
     def __init__(self, crawler: Crawler) -> None:
         self._job = Job.of(crawler)
-        self._extractor = Extractor(crawler)
+        self.extractor = Extractor(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -61,7 +61,7 @@ class PageReader:
             if media_type:
                 page = await _converted(page)
                 response = response.replace(cls=HtmlResponse, body=page.body, encoding=page.encoding)
-            extraction, packed = await self._extractor.extract(visit, page)
+            extraction, packed = await self.extractor.extract(visit, page)
         except (TooLarge, Unreadable) as refusal:
             outcome.snapshot = fetched.to_keep()
             if not job.spider.reads_pages:

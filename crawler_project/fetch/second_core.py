@@ -10,13 +10,16 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from time import monotonic
+from typing import Any, TypeVar
 
 from crawler_project.children import child_environment
 from crawler_project.content.document import TooLarge
 from crawler_project.content.extraction import Plan
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.content.worker import READY, Reading
+from crawler_project.content.worker import READY, Reading, read
 from crawler_project.politeness.failures import Postponed
+
+Result = TypeVar("Result")
 
 #: The process is only worth starting once so many pages have come within a second.
 _BUSY_RATE = 20
@@ -55,7 +58,7 @@ async def extract_alone(
 ) -> Reading:
     """Read a page that may have killed a process, in one that has nothing else to lose. Raises TooLarge."""
     worker = _start_worker(subprocess.PIPE, most_memory)
-    task = pickle.dumps(plan) + pickle.dumps(snapshot)
+    task = pickle.dumps(plan) + pickle.dumps((read, snapshot))
     talk = asyncio.ensure_future(asyncio.to_thread(worker.communicate, task))
     try:
         for _ in range(_LONGEST_READ // _PATIENCE):
@@ -83,22 +86,23 @@ class SecondCore:
         self._task: asyncio.Task[None] | None = None
         self._pipe: asyncio.StreamWriter | None = None
         self._unsent: list[bytes] = []
-        self._waiting: deque[asyncio.Future[Reading | None]] = deque()
+        self._waiting: deque[asyncio.Future[Any]] = deque()
 
     def start(self) -> None:
         if self._task is None and self._is_there:
             self._task = asyncio.ensure_future(self._run_worker())
 
-    async def extract(self, snapshot: Snapshot) -> Reading | None:
-        """Raises TooLarge, or WorkerDied."""
+    async def read(self, reader: Callable[[Snapshot, Plan], Result], snapshot: Snapshot) -> Result | None:
+        """`reader` is a function that the other process can import. Raises TooLarge, or WorkerDied."""
         if self._task is None and self._is_there:
             self._arrivals.append(monotonic())
             if len(self._arrivals) == _BUSY_RATE and self._arrivals[-1] - self._arrivals[0] < 1:
                 self.start()
         elif self._pipe and len(self._waiting) < _BACKLOG:
-            self._send(pickle.dumps(snapshot))
+            self._send(pickle.dumps((reader, snapshot)))
             self._waiting.append(asyncio.get_running_loop().create_future())
-            return await self._waiting[-1]
+            result: Result | None = await self._waiting[-1]
+            return result
         return None
 
     def _send(self, page: bytes) -> None:
@@ -152,7 +156,7 @@ class SecondCore:
                 size = int.from_bytes(await answers.readexactly(8))
                 self._answer(pickle.loads(await answers.readexactly(size)))
 
-    def _answer(self, answer: Reading | Exception | None) -> None:
+    def _answer(self, answer: object) -> None:
         if not self._waiting or (waiter := self._waiting.popleft()).cancelled():
             return
         if isinstance(answer, Exception):

@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from crawler_project.content.snapshot import Snapshot, pack, unpack
-from crawler_project.mirror.references import Reference
+from crawler_project.mirror.references import Reference, Role
 from crawler_project.refusal import Refusal
 
 _SCHEMA = """
@@ -33,6 +33,21 @@ class Original:
 
     source: bytes
     references: list[Reference]
+
+    def packed(self) -> "PackedOriginal":
+        references = pack(orjson.dumps(self.references, default=tuple))
+        return PackedOriginal(references, pack(self.source), self.needs)
+
+    @property
+    def needs(self) -> list[Reference]:
+        """The references that a copy follows, beside the links that any crawl does."""
+        return [found for found in self.references if found.role != Role.LINK]
+
+
+class PackedOriginal(NamedTuple):
+    references: bytes
+    source: bytes
+    needs: list[Reference]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +91,10 @@ class Catalogue:
             self._owners[folded] = owner
         return self._owners[folded] == owner
 
-    def add(self, key: str, path: str, headers: dict[str, list[str]], original: Original | None) -> None:
-        references = original and pack(orjson.dumps(original.references, default=tuple))
-        source = original and pack(original.source)
+    def add(
+        self, key: str, path: str, headers: dict[str, list[str]], original: PackedOriginal | None
+    ) -> None:
+        references, source = original[:2] if original else (None, None)
         self._run(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
             (key, path, orjson.dumps(headers), references, source),

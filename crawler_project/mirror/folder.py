@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
-from crawler_project.mirror.catalogue import Catalogue, Original
+from crawler_project.mirror.catalogue import Catalogue, PackedOriginal
 from crawler_project.mirror.file_names import file_path
 from crawler_project.mirror.references import Role, rewrite
 from crawler_project.urls.keys import page_key, twin_key
@@ -37,13 +37,13 @@ class MirrorFolder:
         return self._drafts / str(name)
 
     def save(
-        self, key: str, media_type: str, headers: dict[str, list[str]], content: Original | bytes | Path
+        self, key: str, media_type: str, headers: dict[str, list[str]], content: PackedOriginal | bytes | Path
     ) -> None:
         """An original waits in the catalogue until `publish` knows where its links lead."""
         path = file_path(key, media_type, self.catalogue.claim)
-        if not isinstance(content, Original):
+        if not isinstance(content, PackedOriginal):
             self._place(path, content)
-        self.catalogue.add(key, path, headers, content if isinstance(content, Original) else None)
+        self.catalogue.add(key, path, headers, content if isinstance(content, PackedOriginal) else None)
 
     def publish(self, paths: dict[str, str], seeds: Iterable[str], *, update: bool) -> Path | None:
         """Write the files whose links are rewritten, and return the page to open.

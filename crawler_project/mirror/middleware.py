@@ -1,6 +1,8 @@
 """The downloader middleware that saves responses, and answers a 304 from what it saved before."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +13,18 @@ from scrapy.http import BodyFileResponse, Headers, HtmlResponse, Response
 
 from crawler_project.console.summary import count
 from crawler_project.content.snapshot import Snapshot
+from crawler_project.fetch.reader import PageReader
 from crawler_project.fetch.revalidation import Revalidation
+from crawler_project.fetch.room import SMALL_BODY
+from crawler_project.fetch.second_core import WorkerDied
 from crawler_project.job import meta
 from crawler_project.job.part import JobPart
-from crawler_project.job.reading import kept_headers
+from crawler_project.job.reading import kept_headers, snapshot_of
 from crawler_project.job.visit import Visit
-from crawler_project.mirror import charsets, requisites
-from crawler_project.mirror.catalogue import Original, SavedFile
+from crawler_project.mirror.catalogue import PackedOriginal, SavedFile
 from crawler_project.mirror.folder import MirrorFolder
 from crawler_project.mirror.large_files import LargeFiles
+from crawler_project.mirror.originals import media_type_of, original_of, packed_page
 from crawler_project.mirror.redirects import destinations, is_page
 from crawler_project.refusal import Refusal, WrongArguments
 from crawler_project.store.states import Kind, Reason
@@ -32,13 +37,6 @@ _PARTLY_UPDATED = (
 _FORMS = "The copy has forms that need the server, such as a search box, and they will not work offline."
 #: So many of the pages saved last can be put back as they were, if a wall turns out to have answered.
 _UNDO = 1000
-_MANIFEST = "application/manifest+json"
-#: Files that are saved as they came, unless they name a URL.
-_READERS = {
-    "text/javascript": requisites.script_references,
-    "image/svg+xml": requisites.page_references,
-    _MANIFEST: requisites.manifest_references,
-}
 _SAVED_KINDS = (Kind.PAGE, Kind.ASSET)
 
 
@@ -47,7 +45,7 @@ class MirrorMiddleware(Revalidation, JobPart):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        settings, job = crawler.settings, self.job
+        self._crawler, settings, job = crawler, crawler.settings, self.job
         self._replaced: LRUCache[str, list[Any]] = LRUCache(_UNDO)
         self._large = LargeFiles(crawler)
         self._unchanged = 0
@@ -93,7 +91,7 @@ class MirrorMiddleware(Revalidation, JobPart):
             self._large.watch(request)
         return super().process_request(request)
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         visit = self._visit(request)
         if visit is None:
             return response
@@ -113,7 +111,7 @@ class MirrorMiddleware(Revalidation, JobPart):
                 self._turned_into_pages.append(visit.url)  # Most likely a notice or a login
                 response = self.replay(earlier, request)
             else:
-                self._save(visit, request, response)
+                await self._save(visit, request, response)
             self._catalogue.set_redirect(self._key(visit.url), None)
             return response
         return request  # It could not be saved, so it waits for the next run.
@@ -132,29 +130,38 @@ class MirrorMiddleware(Revalidation, JobPart):
             return Response(request.url, headers=Headers(earlier.headers, encoding="latin-1"))
         response = super().replay(earlier, request)
         # It is read again, since the version that saved it may have known fewer kinds of reference.
-        key, content_type = self._key(earlier.url), earlier.headers.get("Content-Type", [""])[-1]
+        key, is_html = self._key(earlier.url), isinstance(response, HtmlResponse)
         saved = self._catalogue.original(key)
         original = (
-            _original(response, earlier.url, _media_type(response, content_type), content_type) or saved
+            original_of(replace(snapshot_of(response, request), url=earlier.url), is_html=is_html) or saved
         )
         if original != saved:
-            self._catalogue.add(key, entry.path, entry.headers, original)
-        request.meta[meta.REFERENCES] = original.references
+            self._catalogue.add(key, entry.path, entry.headers, original.packed())
+        request.meta[meta.REFERENCES] = original.needs
         return response
 
-    def _save(self, visit: Visit, request: Request, response: Response) -> None:
-        headers = kept_headers(response)
-        content_type = headers.get("Content-Type", [""])[-1]
-        media_type = _media_type(response, content_type)
-        content: Original | bytes | Path
+    async def _save(self, visit: Visit, request: Request, response: Response) -> None:
+        headers, is_html = kept_headers(response), isinstance(response, HtmlResponse)
+        content: PackedOriginal | bytes | Path
         if isinstance(response, BodyFileResponse):
             content = self._large.content(response)
-        elif original := _original(response, visit.url, media_type, content_type):
-            content, request.meta[meta.REFERENCES] = original, original.references
-            self._replaced[self._key(visit.url)] = self._catalogue.record(self._key(visit.url))
         else:
-            content = response.body
-        self._folder.save(self._key(visit.url), media_type, headers, content)
+            answer = replace(snapshot_of(response, request), url=visit.url)
+            content = await self._original(answer, is_html=is_html) or response.body
+        key = self._key(visit.url)
+        if isinstance(content, PackedOriginal):
+            request.meta[meta.REFERENCES], self._replaced[key] = content.needs, self._catalogue.record(key)
+        media_type = media_type_of(visit.url, headers.get("Content-Type", [""])[-1], is_html=is_html)
+        self._folder.save(key, media_type, headers, content)
+
+    async def _original(self, answer: Snapshot, *, is_html: bool) -> PackedOriginal | None:
+        reader = self._crawler.get_downloader_middleware(PageReader)
+        if reader and is_html and len(answer.body) <= SMALL_BODY:
+            with suppress(WorkerDied):
+                if packed := await reader.extractor.second_core.read(packed_page, answer):
+                    return packed
+        original = original_of(answer, is_html=is_html)
+        return original.packed() if original else None
 
     def settled(self, visit: Visit) -> None:
         if visit.outcome.target:
@@ -202,27 +209,3 @@ class MirrorMiddleware(Revalidation, JobPart):
         if urls:
             note = f"Kept the saved copy of {count(len(urls), 'URL')}, such as {urls[0]}"
             self.job.verdict.note(f"{note}: the site now gives {answer}.")
-
-
-def _media_type(response: Response, content_type: str) -> str:
-    declared = content_type.partition(";")[0].strip().lower()
-    if isinstance(response, HtmlResponse):
-        return declared if "xhtml" in declared else "text/html"
-    address = response.url.partition("?")[0]
-    if declared in ("", "text/plain") and address.endswith(".css"):
-        return "text/css"
-    if address.endswith((".webmanifest", "/manifest.json")):
-        return _MANIFEST
-    return "text/javascript" if "javascript" in declared else declared
-
-
-def _original(response: Response, url: str, media_type: str, content_type: str) -> Original | None:
-    if isinstance(response, HtmlResponse):
-        source, encoding = charsets.self_contained_page(response.body, response.encoding, content_type)
-        return Original(source, requisites.page_references(source, url, encoding))
-    if media_type == "text/css":
-        source, encoding = charsets.self_contained_stylesheet(response.body, content_type)
-        return Original(source, requisites.stylesheet_references(source, url, encoding))
-    read = _READERS.get(media_type)
-    found = read(response.body, url, "utf-8") if read else None
-    return Original(response.body, found) if found else None

@@ -7,7 +7,9 @@ def lines(template, count):
     return "".join(template.format(n) for n in range(count)).encode()
 
 
-@pytest.mark.parametrize("tag", "b big code em font i s small strike strong tt u".split())
+@pytest.mark.parametrize(
+    "tag", ["b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"]
+)
 def test_each_formatting_element_counts_in_either_case(tag):
     assert all(why_not_to_parse(lines(f"<p><{name} id={{}}>text", 3000)) for name in (tag, tag.upper()))
 

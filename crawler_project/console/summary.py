@@ -1,17 +1,23 @@
 """The closing summary: what a crawl got, what it did not, and what to try next."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 from crawler_project.job.job import Job
 from crawler_project.program import PROGRAM
+from crawler_project.store.graph import GraphQueries
 from crawler_project.store.states import Reason
 
 _FAILURES_SHOWN = 5
 _SITE_PROBLEMS_SHOWN = 8
 _PATTERNS_SHOWN = 12
+_ACTIONS_SHOWN = 3
+#: A link that acts may carry a token, which has no place in a log.
+_SECRET_VALUE = re.compile(r"(?<==)(?![a-z_]+(?:&|$))[^&;]{8,}|[\da-fA-F-]{20,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,14 +132,23 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
     if soft := job.store.tallies.count_soft_404s():
         yield f'{count(soft, "page")} said "not found" under a status of success (soft 404).'
     if actions := skipped.get(Reason.ACTION):
-        yield (
-            f"Left alone: {count(actions, 'link')} that would act, or open an editor or admin area. "
-            "If some only show a page, follow them with -a actions=REGEX."
-        )
+        yield from _action_advice(job, actions)
     if job.ledger.done and job.ledger.rows and not outputs:
         yield "The rows are only in the job. Add -o rows.csv to get them in a file."
     if job.ledger.done and failures:
         yield f"To see which pages link to what failed: {PROGRAM} report --table broken"
+
+
+def _action_advice(job: Job, number: int) -> Iterator[str]:
+    """A dictionary's /en/5/remove looks just like /todo/5/remove, so the user gets to see some."""
+    yield (
+        f"Left alone: {count(number, 'link')} that would act, or open an editor or admin area. "
+        "If some only show a page, follow them with -a actions=REGEX."
+    )
+    for link in islice(GraphQueries(job.store).skipped_for(Reason.ACTION), _ACTIONS_SHOWN):
+        yield f"  {_SECRET_VALUE.sub('…', link.url)}"
+    if number > _ACTIONS_SHOWN:
+        yield f"  and {number - _ACTIONS_SHOWN:,} more: {PROGRAM} report --table skipped"
 
 
 def _variant_advice(job: Job) -> Iterator[str]:

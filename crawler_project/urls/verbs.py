@@ -24,14 +24,15 @@ class Verb(IntEnum):
 
 
 _WORDS = {
-    Verb.NOUN: "archive block book change build copy flag import install run set ship star start update"
-    " watch",
-    Verb.WEAK: "accept add apply assign ban buy cancel clear clone close complete confirm decline"
-    " disable done drop duplicate empty enable end favorite favourite finish flush follow hide"
-    " invite join kick kill leave like lock make mark merge move mute pay pin promote publish"
-    " rate rebuild refund regenerate rename reopen reorder resend reset resolve restart"
-    " restore retry save send shutdown spam stop submit subscribe suspend switch sync turn"
-    " undo upgrade vote",
+    Verb.NOUN: "archive block book bookmark boost build change claim copy deploy flag import install run set"
+    " ship star start trigger update watch",
+    Verb.WEAK: "abort accept acknowledge add apply assign attend ban bump buy cancel clear clone close"
+    " complete confirm decline decrement deny disable dislike done drop duplicate empty enable end enrol"
+    " enroll execute favorite favourite finish flush follow hide ignore increment invite join kick kill"
+    " leave like lock make mark merge move mute pause pay pin promote publish rate reboot rebuild redeem"
+    " redeploy refund regenerate reindex reload rename renew reopen reorder repost rerun resend reset"
+    " resolve restart restore retry save send shutdown snooze spam stop submit subscribe suspend switch"
+    " sync terminate turn undo upgrade vote withdraw",
     Verb.PLAIN: "activate del discard disconnect dismiss endsession exit impersonate logoff logout reject"
     " revoke rm signoff signout slo toggle trash truncate unlink wipe abmelden ausloggen"
     " cerrar deconnexion déconnexion sair salir uitloggen wyloguj",
@@ -44,8 +45,16 @@ _VERBS = {word: verb for verb, words in _WORDS.items() for word in words.split()
 REFLEXIVE = _set("ban cancel clear disable enable follow leave like publish reset restart subscribe vote")
 #: What a weak verb acts on in a name such as /clear-cache.
 OBJECTS = _set(
-    "account admin all cache comment item key off on order password post read session"
-    " subscription unread user"
+    "account admin all cache comment item key off on order password poll post read session"
+    " subscription task todo unread user"
+)
+#: What a record can be marked as: /messages/7/read. Anywhere else, these name a page or a list.
+STATES = _set("read seen unread unseen")
+#: Verbs that change a record, and that no site uses for a kind of page (/stop/7) or a filter (?make=7).
+_CHANGING = _set(
+    "accept activate cancel complete decline decrement del disable discard dislike dismiss done enable"
+    " favorite favourite finish follow increment like mute publish reject reopen revoke subscribe suspend"
+    " toggle vote"
 )
 _CARTS = _set("basket cart panier carrito warenkorb wishlist")
 _CART_VERBS = _set("add addto change clear delete empty remove update")
@@ -54,7 +63,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _TWO_WORD_VERB = re.compile(r"(?<![a-z])((?i:log|sign))[-_ +.]?((?i:out|off))(?![a-z])")
 _RUN_TOGETHER = re.compile(
     r"(delete|remove|trash|approve|unapprove|spam|mark|addto|logout|edit|del(?=id$))"
-    r"(?!et|ing|ion|or|down|up|mer|[drs]$)([a-z]{2,})"
+    r"(?!et|ing|ion|or|down|up|mer|[drs]$|ers?$)([a-z]{2,})"
 )
 _FILLERS = re.compile(r"^move to |\b(?:this|my|me|from|selected) ", re.IGNORECASE)
 #: A name with more words is a title, as in /blog/how-to-sign-off-an-email.
@@ -80,6 +89,12 @@ def verb_of(word: str) -> Verb:
 def verb_in(words: tuple[str, ...]) -> Verb:
     """The surest verb at either end of a short name."""
     return max(verb_of(words[0]), verb_of(words[-1])) if 0 < len(words) <= _MOST_WORDS else Verb.NONE
+
+
+def changes_record(word: str) -> bool:
+    """Does this word act on a record that follows it, with or without a login?"""
+    verb = verb_of(word)
+    return verb is Verb.CLEAR or word in _CHANGING or (word.startswith("un") and verb is Verb.PLAIN)
 
 
 def is_cart_command(words: tuple[str, ...]) -> bool:

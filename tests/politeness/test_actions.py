@@ -27,12 +27,18 @@ def test_no_spider_requests_a_link_that_acts(scrapy, serve, spider):
     assert sorted(site.pages) == ["/", "/hop", "/list", "/post/1", "/post/2"]
     assert list(scrapy.skipped().values()) == ["action"] * 6
     assert "actions=REGEX" in result.stderr
+    assert result.stderr.count(f"\n  {site.url}/") == 3
 
 
 def test_a_plain_spider_that_logs_in_by_itself_is_held_back_too(scrapy, serve):
     site = serve(SITE | {"/list": page("/post/1", "/logout", "/admin/")})
     scrapy.crawl(scrapy.write("plain.py", PLAIN), url=site.url + "/")
     assert sorted(site.pages) == ["/", "/hop", "/list", "/post/1", "/post/2"]
+
+
+def test_the_summary_shows_such_a_link_without_its_token(scrapy, serve):
+    site = serve({"/": page("/x?action=unsubscribe&_wpnonce=9f86d08188")})
+    assert "/x?action=unsubscribe&_wpnonce=…\n" in scrapy.crawl("linkspider", seed=site.url).stderr
 
 
 def test_the_actions_argument_follows_those_that_match(scrapy, serve):

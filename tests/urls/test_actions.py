@@ -24,7 +24,9 @@ SITE = "http://site.test"
     /items/3f2504e0-4f89-11d3-9a0c-0305e82c3301/remove /seite?aktion=loeschen /cart?add=5
     /deleteItem/5 /index.php?q=node/5/delete /index.php?/users/delete/5 /page.php?page=delete&id=5
     /photo.jpg?action=delete /unsubscribe?email=a@b.test /AddToBasket/5
-    /attachments/5/delete/photo.png""",
+    /attachments/5/delete/photo.png /todo/5/complete /complete/5 /toggle_done/5 /completeTask/5
+    /todo/5/mark-done /orders/7/cancel /cancelOrder.php?id=5 /jobs/7/retry /posts/5/unpin /?vote=3
+    /?done=1 /list?like_id=8 /vote/3 /polls/7/vote/2 /en/5/remove /sql.php?sql_query=DROP+TABLE+birds""",
     ),
 )
 def test_clear_signs_count_for_everyone(path):
@@ -37,12 +39,14 @@ def test_clear_signs_count_for_everyone(path):
     re.split(
         r"\s+",
         """/api/users/delete /wiki/Delete /logout /account/sign-out /user_logout.php
-    /index.php?title=Special:UserLogout /deleteAccount /users/ada/follow /orders/7/cancel
-    /jobs/7/retry /topics/7/archive /inbox/mark-all-read /abmelden /flag/7?token=a81Hk2mZ0q
+    /index.php?title=Special:UserLogout /deleteAccount /users/ada/follow
+    /topics/7/archive /inbox/mark-all-read /abmelden /flag/7?token=a81Hk2mZ0q
     /viewforum.php?f=2&hash=9f86d081 /docs/15/sql-delete /Account/LogOff /index.php?page=logout
-    /cancelOrder.php?id=5 /clear-cache /mark-all-as-read /page.php?hide=5 /posts/5/unpin
+    /clear-cache /mark-all-as-read /page.php?hide=5 /stop/12 /cars?make=7
     /files/delete/report.pdf /x?id=3&0123456789abcdef0123456789abcdef=1 /docs/3/delete /tag/trash/2
-    /hotels/del-mar?hotel_id=5 /congress/118/vote/45""",
+    /hotels/del-mar?hotel_id=5 /congress/118/vote/45 /messages/5/read /job/site/build?delay=0sec
+    /job/site/buildWithParameters /projects/wren/close /pipelines/nightly/run /sql.php?sql_query=x
+    /?q=delete+from+birds /docs/7/close""",
     ),
 )
 def test_weak_signs_count_behind_a_login_only(path):
@@ -59,7 +63,10 @@ def test_weak_signs_count_behind_a_login_only(path):
     /watch?v=123 /?mode=archive /cart /shop?remove_filter=size /icons/delete.png /js/logout.js
     /img/a.png?token=a81Hk2mZ0q /list?pageToken=a81Hk2mZ0q /log/?follow=0 /market/7 /markdown/7
     /a?token=REDACTED1_ /blog/add-to-cart-button-design /2024/05/vote-counts
-    /list.php?id_annonce=123 /compare/change-log /delivery/7 /units/7 /address/7""",
+    /list.php?id_annonce=123 /compare/change-log /delivery/7 /units/7 /address/7
+    /inbox/unread /books/read/7 /forum?action=read&id=7 /docs/guide/build /en/latest/install /job/site/7
+    /users/ada/posts /blog/7/cancel-culture /man-pages/man2/close.2.html
+    /categories/drawing/markers /?q=create+a+table""",
     ),
 )
 def test_pages_are_pages(path):

@@ -1,33 +1,42 @@
 """How a page differs from its earlier self: in its own content, and not in what surrounds it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborNode
 
+from crawler_project.content.clocks import Version, without_clocks
 from crawler_project.content.document import Document
 from crawler_project.content.extraction import Plan, extract
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.content.text import HEADINGS, take_text
+from crawler_project.content.text import HEADINGS, drop_hidden, squeeze, take_text
+from crawler_project.urls.keys import page_key
+from crawler_project.urls.resolve import resolve
+from crawler_project.urls.secrets import is_secret_name
 
-_CLOCK = re.compile(
-    r"(?:\d{4}-\d\d-\d\d[T ]|\b)\d\d?:(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?", re.IGNORECASE
-)
-_FLEETING = re.compile(
-    r"\b(?:an?|\d+) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s? ago\b"
-    r"|\b(?:vor|hace|il y a) \d+ (?:se[ckg]\w+|minut\w+|stunden?|horas?|heures?|tag\w*|días?|jours?)\b"
-    r"|\b\d[\d,.]* (?:views|visitors|hits)\b|\b(?:viewed|accessed|visited) \d[\d,.]* times\b"
-    r"|\b(?:in|took) \d+(?:\.\d+)? ?(?:ms|milliseconds)\b|\b(?:in|took) \d+\.\d+ ?(?:s|seconds)\b"
-    r"|\b(?:nonce|csrf[\w ]{0,6}|token|request id|ray id)\W{1,3}[\w-]{6,}",
-    re.IGNORECASE,
-)
 #: The heading or the class of a box that advertises other pages.
 _TEASERS = re.compile(
     r"\b(?:latest|recent|related|popular|trending|random|more|you may|also|widget)", re.IGNORECASE
 )
+#: Parameters that hold a nonce, an expiry, or a number to get past a cache.
+_PER_VISIT = re.compile(
+    r"(?:_?wp|[^=]*_)?nonce=|expires=|[^=]*hash=|x-(?:amz|goog)-"
+    r"|(?:_|cb|nocache|rand|random|rnd|t|time|timestamp|ts)=[\d.]{6}",
+    re.IGNORECASE,
+)
 _LONGEST_QUOTE = 80
+
+
+class _Content(NamedTuple):
+    version: Version
+    #: Where the links lead, by their text.
+    targets: dict[str, list[str]]
+    #: The text of the links that are in no teaser.
+    labels: set[str]
 
 
 def difference(before: Snapshot, after: Snapshot, plan: Plan) -> str:
@@ -37,7 +46,11 @@ def difference(before: Snapshot, after: Snapshot, plan: Plan) -> str:
     if plan.fields and plan.wants_rows(after.url):
         old, new = (_field_lines(snapshot, plan) for snapshot in (before, after))
     else:
-        old, new = (_content_lines(snapshot) for snapshot in (before, after))
+        earlier, later = _read(before), _read(after)
+        old, new = (text.splitlines() for text in without_clocks(earlier.version, later.version))
+        for old_link, new_link in _moved_links(earlier, later):
+            old.append(old_link)
+            new.append(new_link)
     removed, added = (
         list((Counter(one) - Counter(other)).elements()) for one, other in ((old, new), (new, old))
     )
@@ -56,30 +69,26 @@ def _field_lines(snapshot: Snapshot, plan: Plan) -> list[str]:
     return ["; ".join(f"{name}: {value}" for name, value in row.items()) for row in rows]
 
 
-def _content_lines(snapshot: Snapshot) -> list[str]:
-    page = Document(snapshot)
-    now = datetime.fromisoformat(snapshot.fetched_at)
-
-    def unless_a_clock(time: re.Match[str]) -> str:
-        # A clock shows the time of the fetch, in any time zone. Opening hours do not, or only by chance.
-        has_seconds = time[0].count(":") == 2
-        is_now = (now.minute - int(time["minute"])) % 30 <= 1
-        return "(time)" if is_now and (has_seconds or int(time["minute"]) % 15) else time[0]
-
-    lines = [f"title: {page.title}", *page.main_text.splitlines()]
-    # The main text leaves out lists of links and short lines. For a watcher, a miss is worse than noise.
-    known = set(lines)
-    lines += [line for line in _marked_as_main(page).splitlines() if line not in known]
-    return _FLEETING.sub("(…)", _CLOCK.sub(unless_a_clock, "\n".join(lines))).splitlines()
-
-
-def _marked_as_main(page: Document) -> str:
-    """The text of the page's `<main>`, if it has one, without the teasers in it."""
+def _read(snapshot: Snapshot) -> _Content:
     from crawler_project.content.main_content.landmarks import narrow
 
-    body = page.take_tree().body
-    if body is None or (main := narrow(body)).mem_id == body.mem_id:
-        return ""
+    page = Document(snapshot)
+    lines = [f"title: {page.title}", *page.main_text.splitlines()]
+    targets, labels = {}, set()
+    if (body := page.take_tree().body) is not None:
+        drop_hidden(body)
+        targets = _link_targets(main := narrow(body), page)
+        _drop_teasers(main)
+        labels = set(map(_label, main.css("a")))
+        if main.mem_id != body.mem_id:
+            # The main text leaves out lists of links and short lines. For a watcher, a miss is worse than
+            # noise, so all that the page marks as `<main>` counts.
+            known = set(lines)
+            lines += [line for line in take_text(main).splitlines() if line not in known]
+    return _Content(Version("\n".join(lines), snapshot.fetched_at), targets, labels)
+
+
+def _drop_teasers(main: LexborNode) -> None:
     boxes = [node for node in main.css("[class]") if _TEASERS.search(node.attrs.sget("class"))]
     for heading in main.css("h2, h3, h4, h5, h6"):
         if _TEASERS.match(heading.text(strip=True)):
@@ -87,7 +96,43 @@ def _marked_as_main(page: Document) -> str:
     for box in boxes:
         if box.mem_id != main.mem_id:
             box.decompose(False)
-    return take_text(main)
+
+
+def _link_targets(main: LexborNode, page: Document) -> dict[str, list[str]]:
+    targets = defaultdict(list)
+    for link in main.css("a[href]:not([rel~=next i], [rel~=prev i])"):
+        href, label = link.attrs.sget("href").strip(), _label(link)
+        url = href if href.startswith(("mailto:", "tel:")) else resolve(page.base, href, page.encoding)
+        if url and "random" not in label.lower():
+            targets[label].append(url)
+    return targets
+
+
+def _label(link: LexborNode) -> str:
+    image = link.css_first("img")
+    return squeeze(link.text()) or (image.attrs.sget("alt") if image else "")
+
+
+def _moved_links(before: _Content, after: _Content) -> Iterator[tuple[str, str]]:
+    """The old and the new line for each link that has kept its text, and leads somewhere else."""
+    for label, old in before.targets.items():
+        new = after.targets.get(label, [])
+        if len(old) != len(new) or old == new:
+            continue
+        # Page builders call every box a widget, so a link of the main text counts wherever it stands.
+        if label in after.labels or (label and label in after.version.text):
+            for old_url, new_url in zip(old, new, strict=True):
+                if _destination(old_url) != _destination(new_url):
+                    yield f"link {label}: {old_url}", f"link {label}: {new_url}"
+
+
+def _destination(url: str) -> tuple[str, list[tuple[str, str]]]:
+    """A URL without what a site makes anew for each visitor."""
+    address, _, query = (page_key(url) if url.startswith("http") else url).partition("?")
+    pairs = parse_qsl(query, keep_blank_values=True)
+    return address, [
+        pair for pair in pairs if not (is_secret_name(pair[0]) or _PER_VISIT.match("=".join(pair)))
+    ]
 
 
 def _after(heading: LexborNode) -> list[LexborNode]:

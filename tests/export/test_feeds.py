@@ -1,8 +1,11 @@
 import gzip
 import json
+from datetime import UTC, datetime
 
 import pytest
 
+from crawler_project.export.formats import Layout
+from crawler_project.export.held import HeldRows
 from tests.runner import read_rows
 from tests.server import page
 
@@ -80,6 +83,26 @@ def test_appending_adds_only_the_rows_that_the_file_lacks(scrapy, site, out):
     assert "already held 3 of the rows" in result.stderr
     again = scrapy.wait(scrapy.start("extract", "-o", out), out)
     assert (again.rows, "Wrote 0 rows" in again.stderr) == (result.rows, True)
+
+
+@pytest.mark.parametrize(("out", "columns"), [("out.csv", None), ("out.jsonl", "url,text")])
+def test_a_clock_on_the_page_adds_no_row(scrapy, serve, out, columns):
+    def route(hit):
+        footer = f"{datetime.now(UTC):%a %d %b %Y %H:%M:%S.%f}. Generated in 0.0{len(site.log)} s"
+        return page("/wren", text=f"{prices.get(hit.path, 'Home')}<p>{footer}")
+
+    site, prices = serve(route), {"/wren": "Costs 11"}
+    scrapy.crawl("linkspider", seed=site.url, out=out, columns=columns)
+    prices["/wren"] = "Costs 12"
+    result = scrapy.crawl("linkspider", seed=site.url, out=out, columns=columns)
+    assert result.paths == ["/", "/wren", "/wren"]
+    assert "0 new, 1 changed, 0 gone, 1 same" in result.stderr
+
+
+def test_every_digit_of_a_field_counts_when_appending(tmp_path):
+    (path := tmp_path / "out.jsonl").write_bytes(held := b'{"url": "a", "seen": "7 views"}\n')
+    rows = HeldRows(path, len(held), Layout(), is_csv=False)
+    assert (rows.take(held.replace(b"7", b"8")), rows.take(held)) == (False, True)
 
 
 def test_equal_rows_of_one_crawl_are_all_kept(scrapy, serve):

@@ -98,13 +98,13 @@ LINKS = "<ul>" + "".join(f"<li><a href=/{name}>{name}</a>" for name in ("Cook", 
             "",
         ),
         (f"<h2>Related</h2>{LINKS}", f"<h2>Related</h2>{LINKS.replace('=/', '=/x')}", ""),
-        (
-            "<p class=widget>To apply, fill in <a href=/1>this form</a> and send it to us by the end of May.",
-            "<p class=widget>To apply, fill in <a href=/2>this form</a> and send it to us by the end of May.",
-            "“link this form: http://site.test/1” → “link this form: http://site.test/2”",
-        ),
         ("<p>Viewed 101 times", "<p>Viewed 102 times", ""),
     ],
 )
 def test_all_that_a_page_marks_as_main_counts_but_for_teasers(before, after, expected):
     assert account(INTRO + before, INTRO + after) == expected
+
+
+def test_a_link_in_the_main_text_counts_whatever_its_box_is_called():
+    before = INTRO.replace("<main>", "<div class=widget>") + "Send <a href=/1>this form</a>."
+    assert "link this form" in account(before, before.replace("/1", "/2"))

@@ -44,6 +44,7 @@ class Command(ProjectCommand):
         page, accepted, process = page_target(opts.output), accepted_findings(opts), self.crawler_process
         assert process
         arguments = spider_arguments(opts) | {"seed": args[0], "_report": Path(opts.output).resolve()}
+        process.settings.set("REPORT_FOLLOWS", True)
         result = run(process, process.create_crawler(AuditSpider), arguments)
         self.exitcode = 1
         if not (isinstance(result.spider, AuditSpider) and result.spider.job.has_pages):

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from crawler_project.console import logs
-from crawler_project.console.summary import Summary, summarise
+from crawler_project.console.summary import Summary, summarise, summarise_briefly
 from crawler_project.export.feeds import JobFeeds
 from crawler_project.export.files import held_remarks
 from crawler_project.job.job import Job
@@ -34,6 +34,8 @@ class CrawlConsole(JobPart):
         settings = crawler.settings
         self._verbose = logs.is_verbose(settings)
         self._quiet = not settings.getbool("LOG_ENABLED")
+        #: The crawl gives a report in place of rows, and the command prints that when it is over.
+        self._report_follows = settings.getbool("REPORT_FOLLOWS")
         if self._job.is_scratch:
             crawler.signals.connect(self._job.close, signals.spider_closed)
             return
@@ -58,7 +60,7 @@ class CrawlConsole(JobPart):
     def settled(self, visit: Visit) -> None:
         if self._display:
             self._display.last_url = visit.url
-        elif visit.state is State.FAILED and self._job.ledger.done:
+        elif visit.state is State.FAILED and self._job.ledger.done and not self._report_follows:
             logger.warning("Failed: %s (%s)", visit.url, visit.outcome.error or visit.outcome.status)
 
     def _show_progress(self) -> None:
@@ -70,7 +72,7 @@ class CrawlConsole(JobPart):
             logger.info("%d pages fetched, %d failed, %d waiting; %d rows", *counts)
 
     def _spider_closed(self, spider: Any) -> None:
-        job = self._job
+        job, seconds = self._job, monotonic() - self._started
         if self._ticker.running:
             self._ticker.stop()
         if job.store.error:
@@ -79,11 +81,14 @@ class CrawlConsole(JobPart):
                 "Nothing is lost: make room, then run the same command again to resume.",
             ]
             summary = Summary(f"{spider.name} stopped", [], problems, [])
+        elif self._report_follows and job.verdict.finished and not job.verdict.problems:
+            summary = summarise_briefly(job, seconds)
         else:
             feeds = self._crawler.get_extension(JobFeeds)
             written = [str(file.target) for file in feeds.files if file.written] if feeds else []
             job.verdict.notes += held_remarks(feeds.files if feeds else ())
-            summary = summarise(job, spider.name, monotonic() - self._started, written + job.verdict.outputs)
+            outputs = written + job.verdict.outputs
+            summary = summarise(job, spider.name, seconds, outputs, has_rows=not self._report_follows)
         if job.verdict.problems:
             self._crawler.stats.set_value("finish_reason_error", True)
         self._show(summary)

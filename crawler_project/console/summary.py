@@ -47,7 +47,7 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 
 
-def summarise(job: Job, spider: str, seconds: float, outputs: list[str]) -> Summary:
+def summarise(job: Job, spider: str, seconds: float, outputs: list[str], *, has_rows: bool) -> Summary:
     store, ledger, verdict = job.store, job.ledger, job.verdict
     states, skipped = store.tallies.by_state(), store.tallies.skipped()
 
@@ -69,7 +69,8 @@ def summarise(job: Job, spider: str, seconds: float, outputs: list[str]) -> Summ
         since = moment(job.baseline.get("started_at", ""))
         counts = ", ".join(f"{changes[change]:,} {change}" for change in ("new", "changed", "gone", "same"))
         facts.append(("Changes", f"{counts} since {since}"))
-    facts.append(("Rows", f"{store.rows.count(provisional=verdict.finished):,}"))
+    if has_rows:
+        facts.append(("Rows", f"{store.rows.count(provisional=verdict.finished):,}"))
     if skipped:
         facts.append(("Skipped", skip_counts(skipped)))
     if ledger.done:
@@ -82,6 +83,16 @@ def summarise(job: Job, spider: str, seconds: float, outputs: list[str]) -> Summ
     if changes.total() > changes["same"]:
         advice.append(f"To see what has changed: {PROGRAM} report --table changes")
     return Summary(headline(spider, verdict.finished, problems, seconds), facts, problems, advice)
+
+
+def summarise_briefly(job: Job, seconds: float) -> Summary:
+    """For a crawl that has gone well, and whose own report follows with the failures and the gaps."""
+    states = job.store.tallies.by_state()
+    others = sum(states[state, kind] for state in ("done", "failed") for kind in ("asset", "check"))
+    pages, checked = count(job.ledger.done, "page"), count(others, "other URL")
+    line = f"Read {pages} and checked {checked} in {duration(seconds)}"
+    advice = [*job.verdict.notes, *job.spider.remarks(), *_already_finished(job)]
+    return Summary(line, [], [], [*advice, *_stopped_at_first_page(job, job.store.tallies.skipped())])
 
 
 def headline(spider: str, finished: bool, problems: list[str], seconds: float) -> str:
@@ -121,11 +132,7 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
             yield "Nothing is lost: run the same command again to resume."
         return
     yield from _stopped_at_first_page(job, skipped)
-    if job.was_finished and not job.ledger.settled:
-        yield (
-            f"This job had already finished, so nothing was fetched. "
-            f"Its rows are {_age(job.started_at)} old. To crawl again, add -a fresh=1."
-        )
+    yield from _already_finished(job)
     budget = "max_pages" if job.ledger.budget_spent else "max_pages_per_site"
     yield from limit_advice(skipped, job.limits.depth, budget)
     yield from _variant_advice(job)
@@ -137,6 +144,14 @@ def _advice(job: Job, skipped: dict[str, int], failures: int, outputs: list[str]
         yield "The rows are only in the job. Add -o rows.csv to get them in a file."
     if job.ledger.done and failures:
         yield f"To see which pages link to what failed: {PROGRAM} report --table broken"
+
+
+def _already_finished(job: Job) -> Iterator[str]:
+    if job.was_finished and not job.ledger.settled:
+        yield (
+            f"This job had already finished, so nothing was fetched. "
+            f"Its rows are {_age(job.started_at)} old. To crawl again, add -a fresh=1."
+        )
 
 
 def _action_advice(job: Job, number: int) -> Iterator[str]:

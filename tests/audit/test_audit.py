@@ -32,6 +32,9 @@ def test_links_beyond_the_depth_limit_are_checked_and_not_followed(scrapy, serve
     assert result.status == 0
     assert ("broken_link", "/gone") in found(scrapy, site.url)
     assert "/b" not in site.paths
+    assert "Read 1 page and checked 2 other URLs in " in result.stderr
+    assert "Rows" not in result.stderr
+    assert "/gone" not in result.stderr
     assert "The content and links of 1 page" in result.stdout
 
 

@@ -131,5 +131,5 @@ def test_a_file_is_one_page_however_a_link_escapes_its_name(scrapy):
     scrapy.write("site/index.html", '<a href="c%2B%2B.html">C++</a>')
     scrapy.write("site/c++.html", "<p>Hello")
     result = scrapy.run("audit", "site")
-    assert "2 fetched" in result.stderr
+    assert "Read 2 pages" in result.stderr
     assert "orphan" not in result.stdout

@@ -107,4 +107,4 @@ def test_all_that_a_page_marks_as_main_counts_but_for_teasers(before, after, exp
 
 def test_a_link_in_the_main_text_counts_whatever_its_box_is_called():
     before = INTRO.replace("<main>", "<div class=widget>") + "Send <a href=/1>this form</a>."
-    assert "link this form" in account(before, before.replace("/1", "/2"))
+    assert "this form: http://site.test/2" in account(before, before.replace("/1", "/2"))

@@ -46,17 +46,17 @@ def _texts(store: Store, main_text: bool) -> Iterator[tuple[str, str]]:
         if text := "\n".join(part for row in rows for part in _text_parts(row, columns)):
             has_text = True
             yield url, text
-        elif main_text:
+        else:
             lacking.add(url)
-    for url, text in _kept_main_texts(store, lacking):
-        has_text = True
-        yield url, text
+    # If some rows have a `text`, a spider of one's own may mean the other pages to have none.
+    if main_text or not has_text:
+        for url, text in _kept_texts(store, lacking, columns[0]):
+            has_text = True
+            yield url, text
     if not has_text:
-        wanted = "a `main_text` column or a kept page" if main_text else "a `text` or `main_text` column"
-        advice = "-a columns=url,main_text" if main_text else "the default columns, or try --main-text"
         raise Refusal(
-            f"The job in {store.folder} has no text: no row has {wanted} with words in it, "
-            f"noindex pages aside. Crawl with {advice}."
+            f"The job in {store.folder} has no text: no row has a `{columns[0]}` column or a kept page with "
+            f"words in it, noindex pages aside. Crawl with -a columns=url,{columns[0]}."
         )
 
 
@@ -66,9 +66,9 @@ def _text_parts(row: object, columns: tuple[str, ...]) -> list[str]:
     return [part for part in (text if isinstance(text, list) else [text]) if part and isinstance(part, str)]
 
 
-def _kept_main_texts(store: Store, urls: set[str]) -> Iterator[tuple[str, str]]:
+def _kept_texts(store: Store, urls: set[str], column: str) -> Iterator[tuple[str, str]]:
     for page in store.snapshots.pages() if urls else ():
         if page.snapshot and not page.error and page.url in urls:
             with suppress(TooLarge, Unreadable):  # The crawl has reported these.
-                if text := Document(as_page(page.snapshot)).main_text:
+                if text := getattr(Document(as_page(page.snapshot)), column):
                     yield page.url, text

@@ -24,7 +24,7 @@ def test_each_use_of_a_word_has_its_context_and_url(audit):
 
 
 def test_a_job_without_text_says_so_and_leaves_the_file_alone(scrapy, practice):
-    scrapy.crawl("linkspider", "-a", "field.heading=h1", seed=practice, max_pages=1)
+    scrapy.crawl("linkspider", "-a", "field.heading=h1", seed=practice, max_pages=1, keep_pages=0)
     earlier = scrapy.write("words.csv", "earlier")
     result = scrapy.run("concordance", "-O", "words.csv")
     assert (result.status, earlier.read_text()) == (1, "earlier")
@@ -42,9 +42,9 @@ def test_late_rows_count_once_the_job_has_finished(tmp_path):
 POST = "<html lang=en><nav><a href=/>Menu</a></nav><h1>Wrens</h1><p>They sing <a href=/song>at dawn</a>."
 
 
-def test_the_main_text_is_counted_from_the_kept_pages(scrapy, serve):
+def test_text_that_the_rows_lack_is_counted_from_the_kept_pages(scrapy, serve):
     site = serve({"/": POST, "/song": "<meta name=robots content=noindex><p>Unlisted"})
-    scrapy.crawl("linkspider", seed=site.url)
+    scrapy.crawl("linkspider", seed=site.url, columns="url,markdown")
     assert counted(scrapy, "--main-text") == {"wrens", "they", "sing", "at", "dawn"}
     assert "menu" in counted(scrapy)
 

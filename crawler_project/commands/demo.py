@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from crawler_project.console.command import ProjectCommand
@@ -14,7 +15,10 @@ from crawler_project.refusal import Refusal
 OUTPUT = Path("demo-output")
 
 
-def _steps(site: str) -> list[list[str]]:
+def _steps(site: str) -> Iterator[list[str]]:
+    """Each command is run before the next is asked for."""
+    from crawler_project.practice_site.station import publish_news
+
     def given(*arguments: str) -> list[str]:
         return [option for argument in arguments for option in ("-a", argument)]
 
@@ -26,7 +30,7 @@ def _steps(site: str) -> list[list[str]]:
         return ["crawl", spider, *given(*arguments, "delay=0", "fresh=1"), *to(f"{spider}.csv")]
 
     news = given("only=/news$", "each=tr.story", "field.title=td.title", "field.score=+ tr span.score")
-    return [
+    yield from [
         crawl("unitguide", f"seed={site}/units"),
         crawl("sitemapspider", f"seed={site}/"),
         crawl("idspider", f"template={site}/view/{{id}}"),
@@ -36,9 +40,12 @@ def _steps(site: str) -> list[list[str]]:
         ["concordance", *to("concordance.csv")],
         ["suggest", f"{site}/news", "title=Cygnets on the lagoon", "score=211 points", *given("delay=0")],
         ["extract", *news, *to("news.csv")],
-        crawl("linkspider", f"seed={site}/"),  # Again, to be told what has changed.
         ["audit", f"{site}/", *given("delay=0", "fresh=1", "check_links=0"), *to("report.html")],
     ]
+    publish_news()
+    print("\nThe site has now added a story and corrected another.")
+    yield crawl("linkspider", f"seed={site}/")
+    yield ["report", "--table", "changes"]
 
 
 class Command(ProjectCommand):

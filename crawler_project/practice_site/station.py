@@ -51,6 +51,12 @@ NEWS = {
 }
 
 
+def publish_news() -> None:
+    """Change the site, so that a second crawl has something to report."""
+    NEWS[7] = Story("A platypus in the creek", 12, date(2026, 9, 15), "It was seen twice at dusk.")
+    NEWS[3] = NEWS[3]._replace(text="Six hatched. Please give them room.")
+
+
 def home() -> Reply:
     about = "A small site made to be crawled."
     return page(

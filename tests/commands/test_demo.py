@@ -18,8 +18,9 @@ def test_the_demo_runs_from_a_wheel_and_leaves_a_csv_for_each_spider(scrapy):
     assert rows.pop("concordance") > 100
     assert rows.pop("news") == 6
     assert read_rows(output / "corpus.jsonl")[0]["markdown"].startswith("# ")
-    assert "0 new, 0 changed, 0 gone" in result.stderr
-    assert rows == {"unitguide": 17, "sitemapspider": 28, "idspider": 18, "linkspider": 41, "mirror": 41}
+    assert "1 new, 2 changed, 0 gone" in result.stderr
+    assert "“Five hatched. Please give them room.” → “Six hatched." in result.stdout
+    assert rows == {"unitguide": 17, "sitemapspider": 28, "idspider": 18, "linkspider": 42, "mirror": 41}
     assert (output / "report.html").exists()
     assert (output / "mirror/index.html").exists()
 

@@ -1,11 +1,13 @@
 import argparse
 import sys
+from dataclasses import replace
 
 from scrapy.spiderloader import get_spider_loader
 
 from crawler_project.console.command import add_spider_arguments, spider_arguments
 from crawler_project.console.job_command import JobCommand, write_rows
 from crawler_project.console.summary import count
+from crawler_project.export.held import page_columns
 from crawler_project.export.targets import Target
 from crawler_project.refusal import Refusal
 from crawler_project.store.store import Store
@@ -24,7 +26,8 @@ class Command(JobCommand):
         assert self.settings is not None
         again = Reextraction(store, get_spider_loader(self.settings), spider_arguments(opts))
         target = Target.named(output or "-:jsonl", again.spider.columns, append=bool(opts.output))
-        write_rows(target, again.rows())
+        layout = replace(target.layout, page_columns=page_columns(again.spider.plan))
+        write_rows(replace(target, layout=layout), again.rows())
         if not_kept := store.snapshots.count_not_kept():
             pages = count(not_kept, "page")
             print(

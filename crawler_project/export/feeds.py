@@ -12,8 +12,10 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
 from w3lib.url import file_uri_to_path
 
+from crawler_project.content.extraction import Plan
 from crawler_project.export.files import output_file
 from crawler_project.export.formats import Layout
+from crawler_project.export.held import page_columns
 from crawler_project.export.targets import WRITERS, Target
 from crawler_project.job.job import Job
 from crawler_project.refusal import WrongArguments
@@ -47,10 +49,16 @@ def _job_feeds(settings: BaseSettings) -> dict[str, dict[str, Any]]:
     return feeds
 
 
-def feed_layout(options: dict[str, Any], spider_columns: tuple[str, ...] | None) -> Layout:
+def feed_layout(options: dict[str, Any], spider_columns: tuple[str, ...] | None, plan: Plan) -> Layout:
     fields = options["fields"] or spider_columns
     columns = fields if isinstance(fields, Mapping) or fields is None else {field: field for field in fields}
-    return Layout(columns, bool(options["fields"]), options["encoding"] or "utf-8", options["indent"] or 0)
+    return Layout(
+        columns,
+        selects=bool(options["fields"]),
+        encoding=options["encoding"] or "utf-8",
+        indent=options["indent"] or 0,
+        page_columns=page_columns(plan),
+    )
 
 
 class JobFeeds:
@@ -67,7 +75,7 @@ class JobFeeds:
         return cls(crawler)
 
     def _target(self, uri: str, options: dict[str, Any]) -> Target:
-        layout = feed_layout(options, self._job.spider.columns)
+        layout = feed_layout(options, self._job.spider.columns, self._job.spider.plan)
         target = Target(self._path(uri), options["format"], options["mode"] != "overwrite", layout)
         if options["mode"] == "create" and target.size and not self._job.resumed:
             raise WrongArguments(f"{target} exists and the feed mode is 'create'. Replace it with -O.")

@@ -23,6 +23,8 @@ class Layout:
     indent: int = 0
     #: For the formats that have types: that of each field.
     types: Mapping[str, type] = field(default_factory=dict)
+    #: If rows have fields or table cells, their other columns. A field called `depth` is not the crawler's.
+    page_columns: tuple[str, ...] | None = None
 
     def pick(self, row: Row) -> Row:
         if self.columns is None:

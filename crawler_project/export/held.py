@@ -16,12 +16,18 @@ from typing import Any
 import orjson
 
 from crawler_project.content.clocks import Version, without_clocks
-from crawler_project.content.columns import VOLATILE_COLUMNS
+from crawler_project.content.columns import COLUMNS, VOLATILE_COLUMNS
+from crawler_project.content.extraction import Plan
 from crawler_project.content.snapshot import pack, unpack
 from crawler_project.export.formats import Layout, Row
 
 #: The columns that hold a whole page, with any clock in it. In a field of the user's, every digit counts.
-_TEXT_COLUMNS = ("text", "main_text", "markdown", "html")
+_TEXT_COLUMNS = {"text", "main_text", "markdown", "html"}
+
+
+def page_columns(plan: Plan) -> tuple[str, ...] | None:
+    """For `Layout.page_columns`."""
+    return plan.columns if plan.fields or plan.table else None
 
 
 class HeldRows:
@@ -31,12 +37,13 @@ class HeldRows:
         """Of the first `size` bytes of the file."""
         self._layout, self._is_csv = layout, is_csv
         headings = layout.columns or {}
-        self._volatile = {headings.get(name, name) for name in VOLATILE_COLUMNS}
-        self._texts = {headings.get(name, name) for name in _TEXT_COLUMNS}
+        ours = set(COLUMNS if layout.page_columns is None else layout.page_columns)
+        self._volatile = {headings.get(name, name) for name in ours & VOLATILE_COLUMNS}
+        self._texts = {headings.get(name, name) for name in ours & _TEXT_COLUMNS}
         self._fetched_at = headings.get("fetched_at", "fetched_at")
         self._counts: Counter[int] = Counter()
-        # Two texts must be seen side by side to tell a clock, so the file's wait on disk. Of the rows that
-        # are alike but for their text, `_newest` says where the last one is.
+        # It takes both texts to tell a clock from a change, so the file's texts are kept in a spool. For rows
+        # that are equal apart from their text, `_newest` gives the place of the last one there.
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
         self._newest: dict[int, int] = {}

@@ -4,8 +4,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from crawler_project.export.formats import Layout
-from crawler_project.export.held import HeldRows
 from tests.runner import read_rows
 from tests.server import page
 
@@ -99,10 +97,15 @@ def test_a_clock_on_the_page_adds_no_row(scrapy, serve, out, columns):
     assert "0 new, 1 changed, 0 gone, 1 same" in result.stderr
 
 
-def test_every_digit_of_a_field_counts_when_appending(tmp_path):
-    (path := tmp_path / "out.jsonl").write_bytes(held := b'{"url": "a", "seen": "7 views"}\n')
-    rows = HeldRows(path, len(held), Layout(), is_csv=False)
-    assert (rows.take(held.replace(b"7", b"8")), rows.take(held)) == (False, True)
+@pytest.mark.parametrize("shape", [{"field.depth": "td", "field.text": "p"}, {"table": "table"}])
+def test_appending_sets_aside_no_value_that_was_asked_for_whatever_its_name(scrapy, serve, shape):
+    site = serve({})
+    for depth in (1, 2):
+        site.routes["/"] = f"<p>Creek<table><tr><th>depth<tr><td>{depth}</table>"
+        rows = scrapy.crawl("linkspider", seed=site.url, **shape).rows
+    assert [row["depth"] for row in rows] == ["1", "2"]
+    scrapy.write("first.jsonl", json.dumps(rows[0]))
+    assert scrapy.wait(scrapy.start("extract", "-o", "first.jsonl"), "first.jsonl").rows == rows
 
 
 def test_equal_rows_of_one_crawl_are_all_kept(scrapy, serve):

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}|[a-z]{3,7}tag|mittwoch)\.?,? "
@@ -12,7 +12,7 @@ _DATE = (
     rf"(?:{_WEEKDAY})?(?:\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{{2,4}}"
     rf"|(?:{_DAY}[ -]{_MONTH}|{_MONTH} {{1,2}}{_DAY})(?:,?[ -]\d{{4}})?)"
 )
-_TIME = r"\d\d?:(?P<minute>\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?"
+_TIME = r"(?P<time>\d\d?:(?P<minute>\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?)"
 _JOINT = r"(?:T|,? (?:at |on |um |[-|] )?)"
 #: A time with the date before or after it, or a date alone.
 _MOMENT = re.compile(rf"\b(?:(?:{_DATE}{_JOINT})?{_TIME}(?:{_JOINT}{_DATE})?|{_DATE})", re.IGNORECASE)
@@ -58,22 +58,30 @@ def _moments(text: str) -> set[str]:
 
 
 def _masked(version: Version, fixed: set[str]) -> str:
-    minute = None
-    with suppress(ValueError):
-        minute = datetime.fromisoformat(version.fetched_at).minute
+    fetched = None
+    with suppress(ValueError):  # A spreadsheet may have rewritten it.
+        fetched = datetime.fromisoformat(version.fetched_at)
 
     def mask(moment: re.Match[str]) -> str:
-        return "(time)" if moment[0] not in fixed and _is_clock(moment, minute) else moment[0]
+        return "(time)" if moment[0] not in fixed and _is_clock(moment, fetched) else moment[0]
 
     return _FLEETING.sub("(…)", _MOMENT.sub(mask, version.text))
 
 
-def _is_clock(moment: re.Match[str], fetch_minute: int | None) -> bool:
-    """A clock is labelled as one, or shows the minute of the fetch. Opening hours only do by chance."""
-    if _CLOCK_LABEL.search(moment.string, max(0, moment.start() - _LONGEST_LABEL), moment.start()):
+def _is_clock(moment: re.Match[str], fetched: datetime | None) -> bool:
+    """A clock is labelled as one, or shows when the page was fetched, in some time zone."""
+    text, (start, end) = moment.string, moment.span()
+    if _CLOCK_LABEL.search(text, max(0, start - _LONGEST_LABEL), start):
         return True
-    if fetch_minute is None or not moment["minute"]:
+    if fetched is None:
         return bool(moment["seconds"])
+    date = moment[0].replace(moment["time"] or "", "")
+    days = {(fetched + timedelta(days=offset)).day for offset in (-1, 0, 1)}
+    is_today = not days.isdisjoint(map(int, re.findall(r"\d+", date)))
+    if not moment["time"]:  # A newspaper's dateline has a weekday, and a line to itself.
+        is_line = not (text[start - 1 : start] + text[end : end + 1]).strip("\n")
+        return is_today and is_line and re.match(_WEEKDAY, date, re.IGNORECASE) is not None
     minute = int(moment["minute"])
-    is_now = (fetch_minute - minute + _DRIFT) % 30 <= 2 * _DRIFT  # Time zones differ by half hours.
-    return is_now and bool(moment["seconds"] or minute % 15)
+    is_now = (fetched.minute - minute + _DRIFT) % 30 <= 2 * _DRIFT  # Time zones differ by half hours.
+    # Opening hours and scheduled crawls both favour round times, so 09:00 needs seconds or today's date.
+    return is_now and bool(minute % 15 or moment["seconds"] or is_today)

@@ -26,6 +26,7 @@ def account(before, after, **plan):
         ("<p>Wren. Thu Jan  1 10:07:00 UTC 2026", "<p>Wren. Fri Jan  2 18:41:29 UTC 2026"),
         ("<p>Wren. 10:07 am, Thursday 1st January 2026", "<p>Wren. 6:41 pm, Friday 2nd January 2026"),
         ("<p>Wren. Today is 1 January 2026", "<p>Wren. Today is 2 January 2026"),
+        ("<p>Thursday, January 1, 2026<p>Wren", "<p>Friday, January 2, 2026<p>Wren"),
         ("<p>Wren. Server time: 03:00", "<p>Wren. Server time: 04:30"),
         ("<p>Wren, posted at 14:07<!-- a -->", "<p>Wren, posted at 14:07<!-- b -->"),
         ("<p>See <a href='/x?utm_source=a&_wpnonce=1'>it</a>", "<p>See <a href=/x?_wpnonce=2>it</a>"),
@@ -62,6 +63,12 @@ def test_a_nonce_or_a_clock_is_no_change(before, after):
 )
 def test_a_change_is_told_in_short(before, after, expected):
     assert account(before, after) == expected
+
+
+@pytest.mark.parametrize(("text", "is_change"), [("Wren 2026-01-0{} 06:00", False), ("Open at {}:00", True)])
+def test_a_crawl_on_the_hour_tells_a_clock_from_opening_hours(text, is_change):
+    pages = (snapshot(text.format(day), fetched_at=f"2026-01-0{day}T06:00:02+00:00") for day in (6, 7))
+    assert bool(difference(*pages, Plan())) == is_change
 
 
 def test_the_account_of_a_long_line_shows_where_it_differs():

@@ -20,7 +20,7 @@ _EXCUSED_FAULTS = (
     FaultCode.PROXY,
     FaultCode.REFUSED,
 )
-#: A wish for a login or for patience. LinkedIn answers robots with 999.
+#: The server asks for a login or a pause. LinkedIn answers robots with 999.
 _EXCUSED_STATUSES = (401, 407, 429, 999)
 #: Cloudflare puts this in the place of a mailto: link, and its script turns it back.
 _MASKED_MAIL = "/cdn-cgi/l/email-protection"

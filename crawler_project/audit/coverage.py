@@ -8,7 +8,7 @@ from crawler_project.audit.checks import CHECKS
 from crawler_project.audit.checks.check import Need
 from crawler_project.audit.checks.links import links_to_sections
 from crawler_project.audit.crawl import Crawl
-from crawler_project.audit.links import Role
+from crawler_project.audit.links import LinkRole
 from crawler_project.console.summary import count
 from crawler_project.program import PROGRAM
 from crawler_project.store.reasons import EXPLANATIONS
@@ -51,7 +51,7 @@ def _is_whole(crawl: Crawl) -> bool:
         return False
     # A spider that follows no links, or only some, has not even recorded the others.
     unseen = crawl.tables.links_to_unknown()
-    return not any(link.role == Role.LINK and site_of(link.url) in sites for link in unseen)
+    return not any(link.role == LinkRole.LINK and site_of(link.url) in sites for link in unseen)
 
 
 def gaps(crawl: Crawl, unmet: set[Need]) -> Iterator[Gap]:
@@ -75,8 +75,8 @@ def _urls_not_requested(crawl: Crawl) -> Iterator[Gap]:
             f"{count(number, 'URL')} skipped ({reason})", " ".join(EXPLANATIONS[reason]).strip(), example
         )
     for noun, roles in (
-        ("linked URL", [Role.LINK, Role.FRAME, Role.RELATED]),
-        ("embedded file", [Role.FILE]),
+        ("linked URL", [LinkRole.LINK, LinkRole.FRAME, LinkRole.RELATED]),
+        ("embedded file", [LinkRole.FILE]),
     ):
         number, example = crawl.tables.unknown_targets(list(map(str, roles)))
         if number:

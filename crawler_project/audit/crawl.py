@@ -11,7 +11,7 @@ import orjson
 
 from crawler_project.audit.broken import Failure, failures
 from crawler_project.audit.graph import LinkGraph
-from crawler_project.audit.links import Role
+from crawler_project.audit.links import LinkRole
 from crawler_project.audit.page import Facts, identity, is_canonical, is_copy
 from crawler_project.audit.reading import PageTest, read_pages
 from crawler_project.store.findings import FindingTables
@@ -22,12 +22,12 @@ from crawler_project.store.store import Store
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import path_of
 
-_CLICKS = (str(Role.LINK), str(Role.FRAME), str(Role.RELATED))
+_CLICKS = (str(LinkRole.LINK), str(LinkRole.FRAME), str(LinkRole.RELATED))
 _FILE_TYPES = ("image/", "font/", "text/css", "text/javascript", "application/javascript")
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class CrawledPage:
     """An HTML page that was fetched."""
 
     id: int
@@ -45,7 +45,7 @@ class Page:
     @property
     def is_indexable(self) -> bool:
         """Is it meant to show in search results under this URL?"""
-        return not (is_copy(self.url, self.facts.canonicals) or self.facts.is_signpost or self.noindex)
+        return not (is_copy(self.url, self.facts.canonicals) or self.facts.only_refreshes or self.noindex)
 
 
 class Crawl:
@@ -82,7 +82,7 @@ class Crawl:
         self.pages_read = len(read)
 
     def _counts(self, page: int) -> bool:
-        """An alias would repeat the findings of its page, and a soft 404 is no page."""
+        """/index.html would repeat the findings of /, and a soft 404 is no page."""
         return page not in self.aliases and page not in self.soft_404s
 
     def _add_links(self, page: int, written: list[tuple[Any, ...]]) -> None:
@@ -93,7 +93,7 @@ class Crawl:
             is_sitemap = self.graph.urls.get(page).kind == Kind.SITEMAP
             for url in map(self.graph.urls.get, unseen):
                 links.append(
-                    (url.id, None, "", "", "", str(Role.ENTRY if is_sitemap else _guess_role(url.url)))
+                    (url.id, None, "", "", "", str(LinkRole.ENTRY if is_sitemap else _guess_role(url.url)))
                 )
                 if is_sitemap and url.kind != Kind.SITEMAP and url.site in self.graph.sites:
                     self.in_sitemap.add(url.id)
@@ -127,19 +127,19 @@ class Crawl:
         """Of the URL, or of where it redirects to."""
         return self.failures.get(self.graph.end(url_id)) if url_id else None
 
-    def page(self, url_id: int) -> Page | None:
+    def page(self, url_id: int) -> CrawledPage | None:
         url = self.graph.urls.get(url_id)
         is_fetched = url.state == State.DONE and url.kind == Kind.PAGE
         return _page(url, self.tables.facts(url_id)) if is_fetched else None
 
-    def all_pages(self) -> Iterator[Page]:
+    def all_pages(self) -> Iterator[CrawledPage]:
         return starmap(_page, self.tables.pages())
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self) -> Iterator[CrawledPage]:
         """Each once, however many names it has."""
         return (page for page in self.all_pages() if self._counts(page.id))
 
-    def indexable_pages(self) -> Iterator[Page]:
+    def indexable_pages(self) -> Iterator[CrawledPage]:
         return (page for page in self.pages() if page.is_indexable)
 
     def links_ending_at(self, url_ids: Collection[int]) -> Iterator[FoundLink]:
@@ -167,11 +167,11 @@ class Crawl:
         return reached
 
 
-def _page(url: Url, facts: bytes | None) -> Page:
+def _page(url: Url, facts: bytes | None) -> CrawledPage:
     known = Facts(**orjson.loads(facts or "{}"))
-    return Page(url.id, url.url, url.site, url.status, url.title or "", bool(url.noindex), known)
+    return CrawledPage(url.id, url.url, url.site, url.status, url.title or "", bool(url.noindex), known)
 
 
-def _guess_role(url: str) -> Role:
+def _guess_role(url: str) -> LinkRole:
     media_type = mimetypes.guess_type(path_of(url))[0] or ""
-    return Role.FILE if media_type.startswith(_FILE_TYPES) else Role.LINK
+    return LinkRole.FILE if media_type.startswith(_FILE_TYPES) else LinkRole.LINK

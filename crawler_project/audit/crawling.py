@@ -19,7 +19,7 @@ from crawler_project.store.states import Kind, Reason, State
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import site_of
 
-#: A host sends this one for every missing page, so nothing links to it.
+#: A host sends 404.html and its like in place of other pages, so nothing links to them.
 _ERROR_PAGE = re.compile(r"/[45]\d\d(?:\.html?|/)?$")
 
 
@@ -52,12 +52,12 @@ class AuditPart(JobPart):
         return self._folder.holds(url) if self._folder else site_of(url) in self.own_sites
 
     def _leave_outside_alone(self, url: str, found: Discovery) -> Kind | Fault:
-        """The scope sees to pages. This is for files and sitemaps, and for where they redirect to."""
+        """Skip other sites' files and sitemaps, also behind a redirect. `scope` does that for pages."""
         is_left = found.kind in self._own_only and not self.is_own(url)
         return Fault(Reason.SCOPE) if is_left else found.kind
 
     def has_more(self) -> bool:
-        """These come last, because until then a link may turn up that has the URL fetched as a page."""
+        """Queue what no link led to. That waits until the queue is dry, as a link may yet turn up."""
         if self._settled == self._job.ledger.settled:
             return False
         queued = self._queue_sitemap() or self._queue_unlinked_files()
@@ -78,7 +78,7 @@ class AuditPart(JobPart):
         )
 
     def _queue_sitemap(self) -> int:
-        """That of a folder which is published below the root, where no robots.txt of its own counts."""
+        """A folder published at /docs/ has no robots.txt to name its sitemap, so queue that here."""
         if not (self._folder and self._arguments.sitemaps and (self._folder.root / SITEMAP).is_file()):
             return 0
         found = Discovery(Kind.SITEMAP, seed=1, referrer=1)

@@ -26,7 +26,7 @@ _FILE_ATTRIBUTES = {
 _OTHER_THAN_ANCHORS = (
     "link[href], iframe[src], frame[src], meta[http-equiv=refresh i], img, source, video, audio, track,"
     " embed, script[src], input[type=image i], object[data]:not([codebase]), [background],"
-    # Of the forms, only a search box: to ask for any other's address might be to act.
+    # Of forms, only a search box is checked. A request to another form's address might act.
     " form[action]:not([method=post i]):has(input:is([type=search i], [type=text i], :not([type])))"
     ":not(:has([type=password i], [type=email i], textarea))"
 )
@@ -42,7 +42,7 @@ _WEB_WITHOUT_COLON = re.compile(r"\s*https?;?//", re.IGNORECASE)
 _NEAR_HTTP = ("ftp", "ftps", "sftp", "rtsp", "rtmp", "smtp", "nntp")
 
 
-class Role(StrEnum):
+class LinkRole(StrEnum):
     #: A visitor can click it, or the page refreshes to it.
     LINK = "link"
     FRAME = "frame"
@@ -64,13 +64,13 @@ class Link(NamedTuple):
     fragment: str
     text: str
     rel: str
-    role: Role
+    role: LinkRole
 
 
 def all_links(page: Document) -> list[Link]:
     """The distinct links. Those to mailto:, tel: and the like are left out."""
     anchors = (
-        (node.attrs.sget("href"), _label(node), _rel(node), Role.LINK)
+        (node.attrs.sget("href"), _label(node), _rel(node), LinkRole.LINK)
         for node in page.tree.css("a[href], area[href]")
     )
     return list(_resolved(page, anchors)) + other_links(page)
@@ -102,7 +102,7 @@ def what_is_wrong(href: str) -> str:
     return ""
 
 
-def _resolved(page: Document, written: Iterator[tuple[str, str, str, Role]]) -> Iterator[Link]:
+def _resolved(page: Document, written: Iterator[tuple[str, str, str, LinkRole]]) -> Iterator[Link]:
     urls: dict[str, str | None] = {}
     for href, text, rel, role in dict.fromkeys(written):
         address, _, fragment = href.strip().partition("#")
@@ -112,26 +112,26 @@ def _resolved(page: Document, written: Iterator[tuple[str, str, str, Role]]) -> 
         if url := urls[address]:
             yield Link(url, fragment, text, rel, role)
         elif what_is_wrong(href):
-            yield Link(without_credentials(squeeze(href)), "", text, rel, Role.MALFORMED)
+            yield Link(without_credentials(squeeze(href)), "", text, rel, LinkRole.MALFORMED)
 
 
-def _written(node: LexborNode) -> Iterator[tuple[str, str, str, Role]]:
+def _written(node: LexborNode) -> Iterator[tuple[str, str, str, LinkRole]]:
     """The href, text, rel and role of each URL that the element names."""
     tag, attribute = node.tag or "", node.attrs.sget
     if tag == "link":
         rel, media_type = _rel(node), attribute("type")
         if not (_NO_LINK_REL.search(rel) or attribute("hreflang") or re.search("oembed|/json", media_type)):
-            yield attribute("href"), "", rel, Role.FILE if _FILE_REL.search(rel) else Role.RELATED
+            yield attribute("href"), "", rel, LinkRole.FILE if _FILE_REL.search(rel) else LinkRole.RELATED
     elif tag == "meta":
-        yield refresh_target(attribute("content")) or "", "", "refresh", Role.LINK
+        yield refresh_target(attribute("content")) or "", "", "refresh", LinkRole.LINK
     elif tag == "form":
-        yield attribute("action"), "", "", Role.FORM
+        yield attribute("action"), "", "", LinkRole.FORM
     elif tag in ("iframe", "frame"):
-        yield attribute("src"), _short(attribute("title")), "", Role.FRAME
+        yield attribute("src"), _short(attribute("title")), "", LinkRole.FRAME
     for name in _FILE_ATTRIBUTES.get(tag, ()):
         value = attribute(name)
         for href in [found[1] for found in SRCSET.finditer(value)] if name == "srcset" else [value]:
-            yield href, _short(attribute("alt")), "", Role.FILE
+            yield href, _short(attribute("alt")), "", LinkRole.FILE
 
 
 def _label(node: LexborNode) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from crawler_project.audit.links import Link, Role, all_links
+from crawler_project.audit.links import Link, LinkRole, all_links
 from crawler_project.content.columns import COLUMNS
 from crawler_project.content.document import Document
 from crawler_project.content.text import squeeze
@@ -35,7 +35,7 @@ class Facts:
     #: Of the main text.
     digest: str = ""
     #: It only sends its visitors on, by a meta refresh.
-    is_signpost: bool = False
+    only_refreshes: bool = False
     is_script_shell: bool = False
 
 
@@ -50,7 +50,7 @@ def is_canonical(url: str, canonicals: list[str]) -> bool:
 
 
 def is_copy(url: str, canonicals: list[str]) -> bool:
-    """A page of a preview is none, though its canonical names the same path on the published site."""
+    """A preview's page is no copy, though its canonical names the same path on the published site."""
     if is_canonical(url, canonicals):
         return False
     page, canonical = identity(url), identity(canonicals[0])
@@ -94,26 +94,26 @@ class AuditedPage(Document):
         return ids + [node.attrs.sget("name") for node in self.tree.css("a[name]")]
 
     @cached_property
-    def is_signpost(self) -> bool:
+    def only_refreshes(self) -> bool:
         return any(link.rel == "refresh" and link.url != self.url for link in self.all_links)
 
     @cached_property
     def is_indexable(self) -> bool:
         """Is it meant to show in search results under this URL?"""
-        return not (is_copy(self.url, self.canonicals) or self.is_signpost or "noindex" in self.directives)
+        return not (is_copy(self.url, self.canonicals) or self.only_refreshes or "noindex" in self.directives)
 
     def absolute(self, href: str) -> str:
         return resolve(self.base, href, self.encoding) or without_credentials(href)
 
     @cached_property
     def facts(self) -> Facts:
-        links = sum(link.role == Role.LINK for link in self.all_links)
+        links = sum(link.role == LinkRole.LINK for link in self.all_links)
         return Facts(
             description=self.description,
             canonicals=self.canonicals,
             translations=self.translations,
             digest=self.column("duplicate_of"),
-            is_signpost=self.is_signpost,
+            only_refreshes=self.only_refreshes,
             is_script_shell=len(self.main_text) < 100 and links < 2 and "<script" in self.html.lower(),
             **{name: self.column(name) for name in ("h1", "lang", "words", "size", "response_ms")},
         )

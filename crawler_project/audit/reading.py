@@ -41,7 +41,7 @@ def _read(tests: Mapping[str, PageTest], kept: tuple[int, Snapshot]) -> Reading 
     except TooLarge:  # A plain spider, with its own parser, keeps such a page.
         return None
     faults = [(name, detail) for name, test in tests.items() for detail in test(page)]
-    # The scripts of a shell, or the page that a signpost leads to, may hold any fragment.
-    anchors = None if page.facts.is_script_shell or page.is_signpost else page.anchors
+    # Anchors are unknown if scripts build the page, or if it refreshes to another.
+    anchors = None if page.facts.is_script_shell or page.only_refreshes else page.anchors
     links = [(*link[:-1], str(link.role)) for link in page.all_links]
     return Reading(kept[0], page.url, orjson.dumps(page.facts), orjson.dumps(anchors), links, faults)

@@ -8,9 +8,9 @@ from typing import Any
 from crawler_project.audit.audit import Audit
 from crawler_project.audit.broken import broken_links
 from crawler_project.audit.checks import CHECKS
-from crawler_project.audit.crawl import Crawl, Page
+from crawler_project.audit.crawl import Crawl, CrawledPage
 from crawler_project.audit.graph import LinkGraph
-from crawler_project.audit.links import Role
+from crawler_project.audit.links import LinkRole
 from crawler_project.audit.pagerank import pagerank
 from crawler_project.refusal import Refusal
 
@@ -18,7 +18,7 @@ Row = tuple[Any, ...]
 
 ISSUE_COLUMNS = ("check", "severity", "url", "detail", "referrer", "text")
 #: A page's facts, in `--table pages`, the report and `--why`.
-PAGE_COLUMNS: dict[str, Callable[[Crawl, Page], Any]] = {
+PAGE_COLUMNS: dict[str, Callable[[Crawl, CrawledPage], Any]] = {
     "url": lambda crawl, page: page.url,
     "status": lambda crawl, page: page.status,
     "depth": lambda crawl, page: crawl.clicks.get(page.id, (None,))[0],
@@ -36,7 +36,7 @@ PAGE_COLUMNS: dict[str, Callable[[Crawl, Page], Any]] = {
 }
 
 
-def page_row(crawl: Crawl, page: Page) -> Row:
+def page_row(crawl: Crawl, page: CrawledPage) -> Row:
     return tuple(read(crawl, page) for read in PAGE_COLUMNS.values())
 
 
@@ -53,7 +53,7 @@ def links(graph: LinkGraph) -> Iterator[Row]:
     crawl = _read(graph)
     status = lru_cache(maxsize=100_000)(lambda target: target and graph.urls.get(target).status)
     for link in crawl.tables.links():
-        if link.role != Role.ENTRY:
+        if link.role != LinkRole.ENTRY:
             yield link.referrer, link.address, link.text, link.rel, status(link.target)
 
 

@@ -51,7 +51,7 @@ def _in_full(graph: LinkGraph, url_id: int, holders: Holders) -> Iterator[str]:
     crawl, end = Crawl(graph.store), graph.end(url_id)
     crawl.read({}, only={end, *(page for page, _ in holders.of(url_id))})
     if page := crawl.page(end):
-        # These two would take every page to be read.
+        # To fill these two columns, every page of the job would have to be read.
         facts = {name: read for name, read in PAGE_COLUMNS.items() if name not in ("depth", "in_sitemap")}
         yield from ("", "Facts:")
         for name, read in facts.items():

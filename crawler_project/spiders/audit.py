@@ -96,7 +96,7 @@ class AuditSpider(LinkSpider):
         return ()
 
     def on_page(self, response: HtmlResponse, visit: Visit) -> Any:
-        from crawler_project.audit.links import Role, other_links
+        from crawler_project.audit.links import LinkRole, other_links
         from crawler_project.audit.page import AuditedPage
 
         self._part.own_sites.add(visit.site)
@@ -105,11 +105,11 @@ class AuditSpider(LinkSpider):
         links = other_links(page)
         styles = [node.text() for node in page.tree.css("style")]
         styles += [node.attrs.sget("style") for node in page.tree.css("[style*='url(' i]")]
-        files = [link.url for link in links if link.role is Role.FILE]
+        files = [link.url for link in links if link.role is LinkRole.FILE]
         sheets = {link.url for link in links if "stylesheet" in link.rel}
         self._link_files(visit, files + _style_urls(page.base, "\n".join(styles).encode()), sheets)
         related, forms = (
-            [link.url for link in links if link.role is role] for role in (Role.RELATED, Role.FORM)
+            [link.url for link in links if link.role is role] for role in (LinkRole.RELATED, LinkRole.FORM)
         )
         skip = NOFOLLOW if "nofollow" in page.directives and self.settings.getbool("NOFOLLOW_OBEY") else None
         frontier = self.job.frontier

@@ -9,7 +9,7 @@ from crawler_project.content.selectors import Element
 from crawler_project.suggest.choice import safest_path, trim_risk
 from crawler_project.suggest.paths import Path
 from crawler_project.suggest.places import Example, Finder
-from crawler_project.suggest.records import Record, Records
+from crawler_project.suggest.records import Record, RecordFinder
 
 #: A selector below this risk rests on a label or a name, and not on a position.
 _SAFE = 3.2
@@ -37,7 +37,7 @@ def suggest(page: SelectablePage, values: Mapping[str, str]) -> Suggestion:
     in_page = {example.name: path for example in examples if (path := safest_path(page, example))}
     if missing := [name for name in values if name not in in_page]:
         raise NotOnPage(missing)
-    records = Records(page)
+    records = RecordFinder(page)
     for record, held in islice(_records_holding(records, examples), _MAX_RECORDS):
         if _stand_alone(page, record, held, in_page):
             continue
@@ -54,7 +54,9 @@ def suggest(page: SelectablePage, values: Mapping[str, str]) -> Suggestion:
     return Suggestion(None, {name: path.selector for name, path in in_page.items()})
 
 
-def _records_holding(records: Records, examples: list[Example]) -> Iterator[tuple[Record, list[Example]]]:
+def _records_holding(
+    records: RecordFinder, examples: list[Example]
+) -> Iterator[tuple[Record, list[Example]]]:
     """Yield the repeated elements that hold most of the values, with those values. The likeliest is first."""
     around: dict[Element, None] = dict.fromkeys(
         element

@@ -14,7 +14,7 @@ from crawler_project.suggest.choice import trim_risk
 from crawler_project.suggest.examples import Suggestion
 from crawler_project.suggest.paths import classes, is_styling
 from crawler_project.suggest.places import SEEN, Example, Place
-from crawler_project.suggest.records import Column, Record, Records
+from crawler_project.suggest.records import Record, RecordColumn, RecordFinder
 
 MAX_LISTINGS = 3
 MAX_FIELDS = 8
@@ -34,7 +34,7 @@ _LARGEST_RECORD = 400
 
 def listings(page: SelectablePage) -> list[Suggestion]:
     """Return the largest groups of records, each with a field for whatever differs from one to the next."""
-    records = Records(page)
+    records = RecordFinder(page)
     ranked = sorted(((_weight(record), record) for record in records.all()), key=lambda entry: -entry[0])
     found: list[Suggestion] = []
     #: The records of the listings so far, and the elements around those.
@@ -72,7 +72,7 @@ def _weight(record: Record) -> float:
 
 
 def _fields(record: Record) -> dict[str, str]:
-    columns: list[tuple[str, Column]] = []
+    columns: list[tuple[str, RecordColumn]] = []
     for place in islice(_places(record), 4 * MAX_FIELDS):
         node = place.text_node or place.element
         value = record.page.value(node.xpath(f"@{place.attribute}") if place.attribute else [node])
@@ -110,7 +110,7 @@ def _places(record: Record) -> Iterator[Place]:
             yield Place(element)
 
 
-def _name(place: Place, column: Column) -> str:
+def _name(place: Place, column: RecordColumn) -> str:
     """Call a field by what it holds, or else as the page does."""
     element = place.element
     if place.attribute:

@@ -24,7 +24,7 @@ _SAMPLE, _TRIES = 30, 15
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class RecordColumn:
     selector: str
     values: list[str]  # In a sample of the records.
     is_shared: bool  # The safest way to the example's value leads to a value in other records too.
@@ -46,7 +46,7 @@ class Record:
             part for peer in self.peers for part in (peer, *islice(peer.itersiblings(etree.Element), more))
         }
 
-    def column(self, example: Example) -> Column | None:
+    def column(self, example: Example) -> RecordColumn | None:
         """Return the selector that gives the example's value here, and one value in most other records."""
         sample = _sample(self.peers)
         best, least_risk, is_shared = None, float("inf"), None
@@ -60,7 +60,7 @@ class Record:
             is_shared = others if is_shared is None else is_shared
             faults = sum(not value or value.count("\n") > example.value.count("\n") for value in values)
             if others and (risk := path.risk + 4 * faults / len(sample)) < least_risk:
-                best, least_risk = Column(path.selector, values, is_shared), risk
+                best, least_risk = RecordColumn(path.selector, values, is_shared), risk
         return best
 
     def _paths(self, example: Example) -> Iterator[Path]:
@@ -79,7 +79,7 @@ class Record:
                 yield Path(path.risk + 0.5, path.xpath.replace(".", step, 1), css)
 
 
-class Records:
+class RecordFinder:
     def __init__(self, page: SelectablePage) -> None:
         self._page = page
         self._shape, self._classes = cache(_shape), cache(lambda element: frozenset(classes(element)))

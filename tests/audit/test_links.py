@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.audit.links import Role, all_links, what_is_wrong
+from crawler_project.audit.links import LinkRole, all_links, what_is_wrong
 from tests.pages import document
 
 
@@ -23,7 +23,7 @@ from tests.pages import document
     ],
 )
 def test_a_slip_is_malformed(href):
-    assert [link.role for link in all_links(document(f'<a href="{href}">x</a>'))] == [Role.MALFORMED]
+    assert [link.role for link in all_links(document(f'<a href="{href}">x</a>'))] == [LinkRole.MALFORMED]
 
 
 @pytest.mark.parametrize(
@@ -74,4 +74,4 @@ def test_a_password_in_a_malformed_link_is_not_repeated():
 )
 def test_any_href_gives_a_web_url_or_a_reason_why_not(parts):
     for link in all_links(document(f'<a href="{"".join(parts)}">x</a>')):
-        assert what_is_wrong(link.url) if link.role is Role.MALFORMED else link.url.startswith("http")
+        assert what_is_wrong(link.url) if link.role is LinkRole.MALFORMED else link.url.startswith("http")

@@ -7,7 +7,7 @@ import orjson
 from rich.cells import cell_len
 
 from crawler_project.audit.checks.check import Finding, Need, Severity, check, page_check
-from crawler_project.audit.crawl import Crawl, Page
+from crawler_project.audit.crawl import Crawl, CrawledPage
 from crawler_project.audit.page import AuditedPage
 from crawler_project.console.summary import count
 
@@ -19,10 +19,10 @@ _WITHOUT_ALT = (
 )
 
 
-def _sharing(crawl: Crawl, value: Callable[[Page], str]) -> Iterator[tuple[Page, int]]:
+def _sharing(crawl: Crawl, value: Callable[[CrawledPage], str]) -> Iterator[tuple[CrawledPage, int]]:
     """The pages that have the same value as another of their site and language, and the hash of that."""
 
-    def keyed() -> Iterator[tuple[Page, int]]:
+    def keyed() -> Iterator[tuple[CrawledPage, int]]:
         for page in crawl.indexable_pages():
             if value(page):
                 yield page, hash((page.site, page.facts.lang, value(page)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crawler_project.audit.checks.check import Severity, page_check
-from crawler_project.audit.links import Role
+from crawler_project.audit.links import LinkRole
 from crawler_project.audit.page import AuditedPage
 from crawler_project.console.summary import file_size
 
@@ -19,7 +19,7 @@ LARGEST_BYTES = 500_000
 )
 def mixed_content(page: AuditedPage) -> Iterator[str]:
     for link in page.all_links if page.url.startswith("https:") else ():
-        if link.role in (Role.FILE, Role.FRAME) and link.url.startswith("http:"):
+        if link.role in (LinkRole.FILE, LinkRole.FRAME) and link.url.startswith("http:"):
             yield link.url
 
 
@@ -30,7 +30,7 @@ def mixed_content(page: AuditedPage) -> Iterator[str]:
     fix='Name the language, as in <html lang="en">.',
 )
 def lang_missing(page: AuditedPage) -> Iterator[str]:
-    if not (page.facts.lang or page.is_signpost):
+    if not (page.facts.lang or page.only_refreshes):
         yield ""
 
 
@@ -41,7 +41,7 @@ def lang_missing(page: AuditedPage) -> Iterator[str]:
     fix='Add <meta name="viewport" content="width=device-width, initial-scale=1">.',
 )
 def viewport_missing(page: AuditedPage) -> Iterator[str]:
-    if not ("viewport" in page.meta or page.is_signpost):
+    if not ("viewport" in page.meta or page.only_refreshes):
         yield ""
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from crawler_project.audit import job_facts
 from crawler_project.audit.checks.check import Finding, Need, Severity, check
-from crawler_project.audit.crawl import Crawl, Page
-from crawler_project.audit.links import Role
+from crawler_project.audit.crawl import Crawl, CrawledPage
+from crawler_project.audit.links import LinkRole
 from crawler_project.audit.page import identity
 from crawler_project.content.robots import RobotsTxt
 from crawler_project.store.states import Reason
@@ -89,7 +89,7 @@ def hreflang_error(crawl: Crawl) -> Iterator[Finding]:
                 yield Finding(page.url, f"{url} ({language}) {problem}")
 
 
-def _translation_problem(crawl: Crawl, page: Page, url: str) -> str:
+def _translation_problem(crawl: Crawl, page: CrawledPage, url: str) -> str:
     url_id = crawl.find(url)
     # The address for "x-default" may choose a language by a temporary redirect.
     if url_id and url_id in crawl.graph.redirects and crawl.graph.urls.get(url_id).status not in (301, 308):
@@ -127,7 +127,7 @@ def blocked_by_robots(crawl: Crawl) -> Iterator[Finding]:
         robots = RobotsTxt(text.encode(), "*")
         forbidden.update(page.id for page in crawl.pages() if not robots.allows(page.url))
     for link in crawl.tables.links_to(forbidden):
-        if link.role not in (Role.RELATED, Role.FORM):
+        if link.role not in (LinkRole.RELATED, LinkRole.FORM):
             yield Finding.of(link, "")
 
 
@@ -140,5 +140,5 @@ def blocked_by_robots(crawl: Crawl) -> Iterator[Finding]:
 )
 def canonical_elsewhere(crawl: Crawl) -> Iterator[Finding]:
     for page in crawl.pages():
-        if not (page.is_canonical or page.facts.is_signpost):
+        if not (page.is_canonical or page.facts.only_refreshes):
             yield Finding(page.url, f"its canonical is {page.facts.canonicals[0]}")

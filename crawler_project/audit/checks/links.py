@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from crawler_project.audit.broken import Failure
 from crawler_project.audit.checks.check import Finding, Need, Severity, check
 from crawler_project.audit.crawl import Crawl
-from crawler_project.audit.links import Role, what_is_wrong
+from crawler_project.audit.links import LinkRole, what_is_wrong
 from crawler_project.store.page_facts import FoundLink
 
 #: The top of the page, or a route or some state for its scripts.
@@ -29,9 +29,9 @@ def links_to_failures(crawl: Crawl, failures: list[Failure]) -> Iterator[tuple[F
         # Without its fields, a form's address may well answer 400 or 500.
         is_gone = by_id[crawl.graph.end(target)].status in (404, 410)
         yield from (
-            (Finding.of(link, detail), link.role) for link in links if is_gone or link.role != Role.FORM
+            (Finding.of(link, detail), link.role) for link in links if is_gone or link.role != LinkRole.FORM
         )
-    yield from ((Finding(crawl.graph.url(seed), describe(seed)), Role.LINK) for seed in sorted(unlinked))
+    yield from ((Finding(crawl.graph.url(seed), describe(seed)), LinkRole.LINK) for seed in sorted(unlinked))
 
 
 def _dead_ends(crawl: Crawl) -> list[Failure]:
@@ -45,7 +45,7 @@ def _dead_ends(crawl: Crawl) -> list[Failure]:
     fix="Correct or remove each link, or restore or redirect its target.",
 )
 def broken_link(crawl: Crawl) -> Iterator[Finding]:
-    return (finding for finding, role in links_to_failures(crawl, _dead_ends(crawl)) if role != Role.FILE)
+    return (finding for finding, role in links_to_failures(crawl, _dead_ends(crawl)) if role != LinkRole.FILE)
 
 
 @check(
@@ -55,7 +55,7 @@ def broken_link(crawl: Crawl) -> Iterator[Finding]:
     fix="Upload the file, or correct its address in the page or stylesheet.",
 )
 def broken_asset(crawl: Crawl) -> Iterator[Finding]:
-    return (finding for finding, role in links_to_failures(crawl, _dead_ends(crawl)) if role == Role.FILE)
+    return (finding for finding, role in links_to_failures(crawl, _dead_ends(crawl)) if role == LinkRole.FILE)
 
 
 @check(
@@ -67,7 +67,7 @@ def broken_asset(crawl: Crawl) -> Iterator[Finding]:
 )
 def malformed_link(crawl: Crawl) -> Iterator[Finding]:
     for link in crawl.tables.links_to_unknown():
-        if link.role == Role.MALFORMED:
+        if link.role == LinkRole.MALFORMED:
             yield Finding.of(link, what_is_wrong(link.url))
 
 
@@ -106,7 +106,7 @@ def links_to_sections(crawl: Crawl) -> Iterator[tuple[FoundLink, str, set[str] |
         anchors = crawl.tables.anchors(crawl.graph.end(target))
         for link in links if not crawl.failure(target) else ():
             name = link.fragment.partition(":~:")[0]  # The rest is text to highlight.
-            if link.role in (Role.LINK, Role.FRAME) and not _NAMES_NO_ELEMENT.match(name):
+            if link.role in (LinkRole.LINK, LinkRole.FRAME) and not _NAMES_NO_ELEMENT.match(name):
                 yield link, name, anchors
 
 

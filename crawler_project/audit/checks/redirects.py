@@ -6,7 +6,7 @@ from dataclasses import replace
 from crawler_project.audit.checks.check import Finding, Severity, check
 from crawler_project.audit.checks.links import links_to_failures
 from crawler_project.audit.crawl import Crawl
-from crawler_project.audit.links import Role
+from crawler_project.audit.links import LinkRole
 from crawler_project.store.graph import Url
 from crawler_project.store.states import State
 
@@ -23,7 +23,7 @@ def _working_redirects(crawl: Crawl) -> Iterator[tuple[Url, bool]]:
 def _links_to(crawl: Crawl, redirects: set[int]) -> Iterator[Finding]:
     hops = {url_id: crawl.hops(url_id) for url_id in redirects}
     for link in crawl.tables.links_to(redirects):
-        if link.role != Role.ENTRY:
+        if link.role != LinkRole.ENTRY:
             yield Finding.of(link, hops[link.target or 0])
 
 

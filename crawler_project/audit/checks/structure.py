@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawler_project.audit.checks.check import Finding, Need, Severity, check
 from crawler_project.audit.checks.indexing import why_broken, why_not_indexable
 from crawler_project.audit.crawl import Crawl
-from crawler_project.audit.links import Role
+from crawler_project.audit.links import LinkRole
 
 MOST_CLICKS = 3
 
@@ -19,7 +19,7 @@ MOST_CLICKS = 3
 )
 def sitemap_not_indexable(crawl: Crawl) -> Iterator[Finding]:
     for link in crawl.tables.links_to(crawl.in_sitemap):
-        if link.role != Role.ENTRY:
+        if link.role != LinkRole.ENTRY:
             continue
         if problem := why_broken(crawl, link.url) or why_not_indexable(crawl, link.target):
             yield Finding.of(link, f"it {problem}")

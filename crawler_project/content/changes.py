@@ -99,8 +99,9 @@ def _drop_teasers(main: LexborNode) -> None:
 
 
 def _link_targets(main: LexborNode, page: Document) -> dict[str, list[str]]:
+    """Without the links that move by themselves: "Next", advertisements and "Random page"."""
     targets = defaultdict(list)
-    for link in main.css("a[href]:not([rel~=next i], [rel~=prev i])"):
+    for link in main.css("a[href]:not([rel~=next i], [rel~=prev i], [rel~=sponsored i])"):
         href, label = link.attrs.sget("href").strip(), _label(link)
         url = href if href.startswith(("mailto:", "tel:")) else resolve(page.base, href, page.encoding)
         if url and "random" not in label.lower():

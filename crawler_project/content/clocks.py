@@ -73,9 +73,9 @@ def _is_clock(moment: re.Match[str], fetched: datetime | None) -> bool:
     text, (start, end) = moment.string, moment.span()
     if _CLOCK_LABEL.search(text, max(0, start - _LONGEST_LABEL), start):
         return True
-    if fetched is None:
-        return bool(moment["seconds"])
     date = moment[0].replace(moment["time"] or "", "")
+    if fetched is None:  # A timestamp is taken for a clock, but not a race's 2:19:10.
+        return bool(date and moment["seconds"])
     days = {(fetched + timedelta(days=offset)).day for offset in (-1, 0, 1)}
     is_today = not days.isdisjoint(map(int, re.findall(r"\d+", date)))
     if not moment["time"]:  # A newspaper's dateline has a weekday, and a line to itself.

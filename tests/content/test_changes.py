@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.content.changes import difference
+from crawler_project.content.clocks import Version, without_clocks
 from crawler_project.content.extraction import Plan
 from tests.pages import snapshot
 
@@ -69,6 +70,11 @@ def test_a_change_is_told_in_short(before, after, expected):
 def test_a_crawl_on_the_hour_tells_a_clock_from_opening_hours(text, is_change):
     pages = (snapshot(text.format(day), fetched_at=f"2026-01-0{day}T06:00:02+00:00") for day in (6, 7))
     assert bool(difference(*pages, Plan())) == is_change
+
+
+def test_without_the_time_of_the_fetch_only_a_whole_timestamp_is_a_clock():
+    old, new = (Version(f"Won in 2:19:1{n}. 2026-01-0{n} 10:07:00", "") for n in (1, 2))
+    assert without_clocks(old, new) == ("Won in 2:19:11. (time)", "Won in 2:19:12. (time)")
 
 
 def test_the_account_of_a_long_line_shows_where_it_differs():

@@ -23,7 +23,7 @@ class SettingArguments(Declared):
     default_seed: ClassVar[str | None] = ""
 
     max_pages: int | None = argument(
-        None, "Fetch exactly this many pages at most", whole(1), sets="MAX_PAGES", changeable=True
+        None, "Stop after exactly this many pages", whole(1), sets="MAX_PAGES", changeable=True
     )
     max_pages_per_site: int | None = argument(
         None, "The same, for each site", whole(1), sets="MAX_PAGES_PER_SITE", changeable=True

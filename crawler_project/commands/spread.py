@@ -1,11 +1,9 @@
 import argparse
-import re
 from dataclasses import replace
 
 from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import arglist_to_dict, feed_complete_default_values_from_settings
 
-from crawler_project.arguments.rows import RowArguments
 from crawler_project.commands.crawl import load_spider
 from crawler_project.console.command import ProjectCommand, add_spider_arguments, spider_arguments
 from crawler_project.content.extraction import Plan
@@ -13,8 +11,6 @@ from crawler_project.export.feeds import feed_layout
 from crawler_project.export.targets import Target
 from crawler_project.program import PROGRAM
 from crawler_project.refusal import WrongArguments
-
-_SHAPES_ROWS = re.compile(r"columns|field\..+|table")
 
 
 class Command(ProjectCommand):
@@ -56,9 +52,7 @@ class Command(ProjectCommand):
             raise WrongArguments(f"Name one spider, as in: {PROGRAM} spread linkspider -a seeds=FILE -o FILE")
         spider = load_spider(loader, args[0])
         order = Order.parse(spider, spider_arguments(opts), arglist_to_dict(opts.set), settings)
-        shape = {name: value for name, value in order.arguments.items() if _SHAPES_ROWS.fullmatch(name)}
-        plan = RowArguments.parse(shape | {"seed": order.seeds[0]}).plan()
-        targets = self._targets(opts, order.columns, plan)
+        targets = self._targets(opts, order.columns, order.plan)
         nodes = find_nodes(opts.node, settings["BOT_NAME"], order.spider)
         self.exitcode = spread(order, nodes, targets, settings)
 

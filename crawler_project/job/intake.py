@@ -1,7 +1,6 @@
 """Turns the requests that spiders and redirects make into entries of the queue."""
 
 import logging
-from collections import deque
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -131,8 +130,6 @@ class Intake:
             visit.hops, visit.data, visit.held, visit.request = found.hops, found.data, True, request
             visit.referrer_url = self._job.store.urls.url(found.referrer)
             visit.replay = self._job.store.urls.is_replay(url_id)
-            frontier.visits[url_id] = visit
-            site.held = site.held or deque()
-            site.held.append(visit)
+            self._job.ledger.hold(visit)
             frontier.on_queued(site.name)
         return url_id, wanted

@@ -35,6 +35,7 @@ from crawler_project.store.masking import mask_urls
 from crawler_project.store.pruning import clear_old_jobs
 from crawler_project.store.states import Progress, Reason
 from crawler_project.store.store import Store
+from crawler_project.store.withdrawal import withdraw_suspects
 
 logger = logging.getLogger(__name__)
 
@@ -115,6 +116,7 @@ class Job:
         store, settings = self.store, self._crawler.settings
         with self.guarded():
             if self.resumed:
+                withdraw_suspects(store)
                 resume.reopen(store, self.limits)
                 self.sites.restore()
                 for secrets in settings.getdict("SEED_SECRETS").values():

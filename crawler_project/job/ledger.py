@@ -1,6 +1,8 @@
 """The way out of the queue: taking a URL, and settling what came of it."""
 
+from collections import deque
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import orjson
 
@@ -8,7 +10,7 @@ from crawler_project.job.frontier import Frontier
 from crawler_project.job.part import JobPart
 from crawler_project.job.reading import now
 from crawler_project.job.sites import Site, Sites
-from crawler_project.job.visit import Visit
+from crawler_project.job.visit import Harvest, Outcome, Visit
 from crawler_project.store import resume
 from crawler_project.store.faults import FaultCode
 from crawler_project.store.limits import Limits
@@ -109,6 +111,13 @@ class Ledger:
         self._frontier.visits[url_id] = visit
         return visit
 
+    def hold(self, visit: Visit) -> None:
+        """Let a request that cannot be stored wait in memory."""
+        site = self._sites[visit.site]
+        self._frontier.visits[visit.id] = visit
+        site.held = site.held or deque()
+        site.held.append(visit)
+
     def _open_visit(self, visit: Visit, site: Site) -> Visit:
         if visit.kind is Kind.PAGE:
             depth = self._open[visit.id] = _BEFORE_ALL if visit.replay else visit.depth
@@ -170,6 +179,9 @@ class Ledger:
         """Put settled visits back in the queue, because a wall answered in the site's place."""
         linked = {link for other in self._frontier.visits.values() for link in other.harvest.links}
         withdraw_walled(self._store, [visit.id for visit in visits], linked)
+        for visit in visits:
+            if visit.held and (known := self._store.urls.known(visit.key)) and known.state == State.HELD:
+                self.hold(replace(visit, outcome=Outcome(), harvest=Harvest()))
         self._frontier.forget_links()
         self.recount()
         for part in self._parts:

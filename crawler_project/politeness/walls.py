@@ -23,7 +23,7 @@ from crawler_project.job.visit import Visit
 from crawler_project.politeness.gist import Gist
 from crawler_project.politeness.witness import Witnesses
 from crawler_project.store.states import Change, Kind
-from crawler_project.store.withdrawal import discard_walled, withdraw_walled
+from crawler_project.store.withdrawal import SUSPECTS, discard_walled
 from crawler_project.urls.keys import page_key
 from crawler_project.urls.parts import site_of
 
@@ -86,14 +86,6 @@ class Walls(JobPart):
         if not crawler.settings.getbool("WALL_CHECK"):
             raise NotConfigured
         return cls(crawler)
-
-    def opened(self) -> None:
-        """A kill may have come between a wall's first answer and its discovery."""
-        store = self._job.store
-        if suspects := store.get("suspect answers"):
-            withdraw_walled(store, suspects)
-            store.set("suspect answers", [])
-        store.rows.hold_back(None)
 
     def settled(self, visit: Visit) -> None:
         if (
@@ -177,7 +169,7 @@ class Walls(JobPart):
         suspects = [answer.visit.id for watch in self._open.values() for answer in _suspects(watch)]
         if suspects != self._suspects:
             self._suspects = suspects
-            self._job.store.set("suspect answers", suspects)
+            self._job.store.set(SUSPECTS, suspects)
 
     def has_more(self) -> bool:
         self.committing()

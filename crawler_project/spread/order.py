@@ -8,6 +8,7 @@ from typing import Self
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
+from crawler_project.content.extraction import Plan
 from crawler_project.fetch.credentials import Recipients
 from crawler_project.refusal import WrongArguments
 from crawler_project.spiders.base import JobSpider
@@ -53,6 +54,7 @@ class Order:
     arguments: dict[str, str]
     settings: dict[str, str]
     columns: tuple[str, ...] | None
+    plan: Plan
     subdomains: bool
     #: The same for each run of one crawl.
     identity: Identity
@@ -102,6 +104,7 @@ class Order:
             arguments,
             {key: value for key, value in changed.items() if not _LOCAL.fullmatch(key)},
             spider.columns,
+            spider.plan,
             scope == "subdomains",
             Identity(digest(*facts)),
         )

@@ -7,6 +7,8 @@ import orjson
 from crawler_project.store.database import Database
 from crawler_project.store.resume import WAITING_AGAIN
 
+#: The fact that lists the answers which may have been a wall's.
+SUSPECTS = "suspect answers"
 _GIVEN = "(SELECT value FROM json_each(CAST(?1 AS TEXT)))"
 _NO_OUTCOME = "status = NULL, error = NULL, fault = NULL, detail = NULL, target = NULL"
 
@@ -35,6 +37,17 @@ def withdraw_walled(store: Database, url_ids: Collection[int], linked: Collectio
     ).fetchall()
     _forget_outcomes(store, ids, WAITING_AGAIN)
     discard_walled(store, {url_id for (url_id,) in led_to}.difference(linked))
+
+
+def withdraw_suspects(store: Database) -> None:
+    """A kill may have come between a wall's first answer and its discovery.
+
+    This comes before `resume.reopen`, which sees to it that requests that waited in memory are made again.
+    """
+    if suspects := store.get(SUSPECTS):
+        withdraw_walled(store, suspects)
+        store.set(SUSPECTS, [])
+    store.set("held_from_row", None)
 
 
 def discard_walled(store: Database, url_ids: Collection[int]) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import signal
+import time
 
 import pytest
 
@@ -96,6 +97,42 @@ def test_pages_that_met_a_short_challenge_are_asked_for_again(scrapy, serve):
     result = scrapy.crawl("linkspider", seed=site.url)
     assert (result.status, result.paths) == (0, sorted(SITE))
     assert sorted(row["title"] for row in result.rows) == sorted(["Home", *NAMES])
+
+
+#: A request with a lambda for its callback cannot be stored, so it waits in memory.
+UNSTORABLE = """
+import scrapy
+class Own(scrapy.Spider):
+    name = "own"
+    start_urls = [%r]
+    def parse(self, response):
+        yield {"url": response.url, "title": response.css("title::text").get()}
+        yield from response.follow_all(css="a", callback=lambda response: self.parse(response))
+"""
+
+
+def test_requests_that_wait_in_memory_are_sent_again_after_a_challenge(scrapy, serve):
+    site = serve(lambda hit: WALLS["captcha"](hit) if 5 < len(site.pages) < 10 else SITE.get(hit.path))
+    result = scrapy.crawl(scrapy.write("own.py", UNSTORABLE % f"{site.url}/"))
+    assert (result.status, sorted(row["title"] for row in result.rows)) == (0, sorted(["Home", *NAMES]))
+
+
+@pytest.mark.parametrize("check", [1, 0])
+def test_honest_pages_that_were_in_doubt_at_a_kill_get_their_rows(scrapy, serve, check):
+    """Each of the pages that look alike leads to the next, whose request the kill loses."""
+    chain = {"/": page("/1", title="Home")} | {f"/{n}": page(f"/{n + 1}", title="Page") for n in range(1, 6)}
+    site = serve(chain | {"/6": Reply(page(title="End"), wait=60)})
+    words = scrapy.crawl_words(scrapy.write("own.py", UNSTORABLE % f"{site.url}/"))
+    process = scrapy.start(*words)
+    site.wait_for_hits(8)
+    while not scrapy.query("SELECT 1 FROM urls WHERE url LIKE '%/6'"):
+        time.sleep(0.05)
+    process.kill()
+    process.wait()
+    assert scrapy.query("SELECT value FROM job WHERE name = 'suspect answers'") != [("[]",)]
+    site.routes["/6"] = page(title="End")
+    result = scrapy.wait(scrapy.start(*words, "-s", f"WALL_CHECK={check}"), "out.jsonl")
+    assert (result.status, result.paths) == (0, sorted([*chain, "/6"]))
 
 
 def test_a_login_on_another_host_leaves_no_row(scrapy, serve):

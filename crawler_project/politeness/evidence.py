@@ -1,10 +1,12 @@
 """What each page shows about its kind of URL: whether pages of that kind are worth their requests."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from enum import StrEnum
 from itertools import islice
 
-from crawler_project.content.extraction import Extraction
+from crawler_project.content.document import TooLarge
+from crawler_project.content.extraction import Extraction, Plan, extract
 from crawler_project.content.novelty import Memory, Novelty
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
@@ -115,6 +117,11 @@ class Evidence(JobPart):
 
     def _weigh(self, visit: Visit, page: Extraction) -> None:
         snapshot, self._has_doubts = visit.outcome.snapshot, True
+        referrer = next(self._patterns.ancestors(visit.referrer), None)
+        is_marked = bool(referrer and not referrer.noindex and "noindex" in page.directives)
+        # /item/7/reviews may be a part of the item that is only kept out of search engines.
+        if is_below := bool(referrer and is_marked and _is_below(visit.url, referrer.url)):
+            self._learn_kept(visit.referrer)
         values = [str(row.get(name)) for row in page.rows for name, _ in self._job.plan.fields]
         # What a field finds may depend on the URL, as a relative link does.
         if snapshot and not values and self.memory.is_copy(visit.url, snapshot.packed):
@@ -124,10 +131,9 @@ class Evidence(JobPart):
         if visit.outcome.is_soft_404:  # Like a real 404, it says nothing of the next URL of its kind.
             self._patterns.set_novelty(visit.id, Novelty.SEEN)
             return
-        shape, referrer = shape_of(visit.url), next(self._patterns.ancestors(visit.referrer), None)
-        view = view_of(visit.url, referrer.url) if referrer else None
-        is_marked = bool(referrer and not referrer.noindex and "noindex" in page.directives)
-        if view and is_marked and self._is_by_product(visit, shape, view):
+        shape, view = shape_of(visit.url), view_of(visit.url, referrer.url) if referrer else None
+        is_own_part = is_below and novelty is not Novelty.SEEN
+        if view and is_marked and not is_own_part and self._is_by_product(visit, shape, view):
             novelty = Novelty.SEEN
             self._charge(visit, [view.pattern], Sign.NOINDEX)
         elif novelty is Novelty.SEEN or (
@@ -150,6 +156,13 @@ class Evidence(JobPart):
                 self._credit_referrers(visit)
         if novelty is not Novelty.NEW:
             self._patterns.set_novelty(visit.id, novelty)
+
+    def _learn_kept(self, url_id: int | None) -> None:
+        """A page that was plainly new has not been read into the memory."""
+        store = self._job.store
+        if url_id and (kept := store.snapshots.get(store.urls.key(url_id))):
+            with suppress(TooLarge):
+                self.memory.novelty(kept.url, extract(kept, Plan()), kept.body)
 
     def _is_by_product(self, visit: Visit, shape: Shape, view: View) -> bool:
         """A history or an editor has text of its own, yet is no content. A listing's next page is."""
@@ -193,6 +206,10 @@ class Evidence(JobPart):
             self._credit(site_of(page.url), patterns_of(shape, view) + shape.combinations)
             kind = shape.kind
             self._patterns.change(site_of(page.url), kind).leads += 1
+
+
+def _is_below(url: str, page: str) -> bool:
+    return "?" not in url and url.startswith(page.removesuffix("/") + "/")
 
 
 def _deciding_sign(tally: Tally, sign: Sign) -> Sign:

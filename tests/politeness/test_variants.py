@@ -77,6 +77,19 @@ def test_what_every_page_declares_counts_against_none(scrapy, serve, head):
     assert histories == (60 if head == NOINDEX else 5)
 
 
+def test_noindex_pages_below_a_page_are_judged_by_their_text(scrapy, serve):
+    """The first ten items have no reviews yet."""
+    routes = {"/": html("Shop", *(link(f"/item/{n}") for n in range(40)))}
+    for n in range(40):
+        item = f"/item/{n}"
+        routes[item] = html(f"Item {n}", prose(n), link(f"{item}/reviews"), link(f"{item}/print"))
+        routes[f"{item}/print"] = html(f"Item {n}", prose(n), head=NOINDEX)
+        routes[f"{item}/reviews"] = html(f"Item {n}", prose(item) if n > 9 else "None yet", head=NOINDEX)
+    paths = crawl(scrapy, serve(routes)).paths
+    assert sum(path.endswith("/reviews") for path in paths) == 40
+    assert sum(path.endswith("/print") for path in paths) < 10
+
+
 @pytest.mark.parametrize(
     "content",
     [

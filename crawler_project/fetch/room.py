@@ -1,6 +1,7 @@
 """Large bodies take turns in memory, so that it does not grow with the number of sites that send them."""
 
 import asyncio
+import gc
 from collections.abc import Callable
 
 #: A body up to this size never waits.
@@ -9,6 +10,7 @@ SMALL_BODY = 256 * 1024
 CAPACITY = 8 * 1024 * 1024
 #: A holder may be waiting for a download that is itself in line, as a rendered page does for its script.
 _LONGEST_STANDSTILL = 30
+_BYTES_PER_COLLECTION = 64 * 1024 * 1024
 
 
 class Room:
@@ -17,6 +19,7 @@ class Room:
     def __init__(self) -> None:
         self._held: dict[object, int] = {}
         self._conditions: dict[object, Callable[[], bool]] = {}
+        self._taken = 0
         self._line = asyncio.Lock()
         self._freed = asyncio.Event()
 
@@ -30,6 +33,14 @@ class Room:
             task.add_done_callback(self._release)
         self._held[task] = size
         self._freed.set()
+        self._collect_garbage(size)
+
+    def _collect_garbage(self, size: int) -> None:
+        """A refused page stays in its exception's frames, and the collector counts objects, not bytes."""
+        self._taken += size
+        if self._taken > _BYTES_PER_COLLECTION:
+            self._taken = 0
+            gc.collect()
 
     async def _wait_for(self, size: int) -> None:
         idle = 0

@@ -22,7 +22,7 @@ from crawler_project.job.visit import Outcome, Visit
 logger = logging.getLogger(__name__)
 
 #: A crawl of more sites than this takes the rest from the store as these are done.
-_SITES_IN_LINE = 10_000
+_SITES_IN_LINE = 5000
 #: With so many retries waiting, a site gets nothing new: it may be down.
 _MOST_RESTING = 8
 

@@ -3,6 +3,7 @@
 import asyncio
 import random
 from contextvars import ContextVar
+from copy import copy
 from time import monotonic
 from typing import Any
 
@@ -58,7 +59,8 @@ class PacedDownloader(Downloader):
         self._short_since: float | None = None
         self._spread = self.settings.getfloat("DOWNLOAD_DELAY_JITTER")
         throttled = self.settings.getbool("AUTOTHROTTLE_ENABLED")
-        self._start_advice = self.settings.getfloat("AUTOTHROTTLE_START_DELAY") if throttled else 0
+        #: The slots share its queues, which stay empty, and would take a kilobyte for each site.
+        self._first_slot = Slot(1, self.settings.getfloat("AUTOTHROTTLE_START_DELAY") if throttled else 0, 0)
 
     def get_slot_key(self, request: Request) -> str:
         visit = self._job.visits.get(request.id)
@@ -236,7 +238,8 @@ class PacedDownloader(Downloader):
 
     def _start_clock(self, site: Site, request: Request) -> float:
         if site.name not in self.slots:
-            self.slots[site.name] = Slot(site.concurrency, self._start_advice, 0)
+            slot = self.slots[site.name] = copy(self._first_slot)
+            slot.concurrency = site.concurrency
         request.meta[self.DOWNLOAD_SLOT] = site.name
         request.meta.pop("download_latency", None)
         self._wire_stats.sent(request)

@@ -1,8 +1,10 @@
 import asyncio
+import gc
 import gzip
 import os
 import signal
 import time
+import weakref
 
 from crawler_project.content.extraction import Plan, extract
 from crawler_project.fetch.large_pages import abridged
@@ -87,3 +89,17 @@ def test_long_texts_that_differ_in_the_middle_still_differ_when_abridged():
     first, second = (abridged(page).text for page in pages)
     assert first != second
     assert len(first) < len(texts[0]) / 4
+
+
+def test_garbage_is_collected_as_large_bodies_come():
+    """A refused page is held in a cycle, by its exception's frames."""
+
+    class Refused:
+        pass
+
+    refused = Refused()
+    refused.cycle, held = refused, weakref.ref(refused)
+    gc.collect()  # Only a full collection finds what is as old as this now is.
+    del refused
+    asyncio.run(Room().take(100 * 10**6))
+    assert held() is None

@@ -151,6 +151,38 @@ def test_text_set_in_columns_is_a_table_but_a_numbered_list_is_not():
     assert tables(pdf(columns([("1.", "Listen"), ("2.", "Count")], 30))) == []
 
 
+def test_a_row_without_lines_keeps_its_wrapped_cells():
+    page = (
+        lines("Field", "report", y=100)
+        + lines("Two pages on", "one bird", x=150, y=100)
+        + text("40%", 300, 100)
+    )
+    page += lines("Exam", y=130) + lines("In the hall,", "two hours", x=150, y=130) + text("60%", 300, 130)
+    assert tables(pdf(page)) == [
+        [["Field report", "Two pages on one bird", "40%"], ["Exam", "In the hall, two hours", "60%"]]
+    ]
+
+
+def test_a_table_drawn_a_column_at_a_time_is_read_by_rows():
+    page = lines("Quiz", "Essay", "Exam") + lines("10%", "30%", "60%", x=200)
+    assert tables(pdf(page)) == [[["Quiz", "10%"], ["Essay", "30%"], ["Exam", "60%"]]]
+
+
+def test_two_columns_of_prose_are_no_table():
+    page = lines("Wrens nest low in the reeds", "along the creek.") + lines(
+        "Herons wade in", "the pool.", x=300
+    )
+    assert blocks(pdf(page)) == [
+        "<p>Wrens nest low in the reeds along the creek.</p>",
+        "<p>Herons wade in the pool.</p>",
+    ]
+
+
+def test_a_total_without_a_label_has_its_own_row():
+    page = text("Essay", 50, 100) + text("40%", 200, 100) + text("Exam", 50, 112) + text("60%", 200, 112)
+    assert tables(pdf(page + text("100%", 200, 124))) == [[["Essay", "40%"], ["Exam", "60%"], ["", "100%"]]]
+
+
 @pytest.mark.parametrize(
     ("declared", "expected"),
     [("Annual report", "Annual report"), ("", "Field notes"), ("Microsoft Word - a1.doc", "Field notes")],

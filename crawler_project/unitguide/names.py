@@ -140,7 +140,7 @@ def count_of(name: str, wording: str) -> int | None:
     counts = [
         count for count, things in _COUNTED.findall(wording) if words.share_a_word(things.split()[-1], name)
     ]
-    counts += _COUNT_IN_BRACKETS.findall(name + wording.rpartition(name)[2][:20])
+    counts += _COUNT_IN_BRACKETS.findall(wording[wording.rfind(name) :][: len(name) + 20])
     numbers = {grammar.NUMBERS.get(count) or int(count) for count in counts}
     if not numbers and len(listed := listed_names(name)) > 1 and not any(map(words.is_plural, listed)):
         numbers = {len(listed)}

@@ -24,8 +24,7 @@ Result = TypeVar("Result")
 #: The process is only worth starting once so many pages have come within a second.
 _BUSY_RATE = 20
 #: With this many pages waiting there, the first core has time to read one itself.
-_BACKLOG = int(os.environ.get("BL", 12))
-_BATCH_BYTES, _BATCH_SECONDS = int(os.environ.get("BB", 64)) * 1024, float(os.environ.get("BS", 0.002))
+_BACKLOG = 14
 _BUFFER = 1024 * 1024
 #: Seconds that a page may hold up a crawl that is told to stop, as with a runaway XPath.
 _PATIENCE = 2
@@ -85,7 +84,6 @@ class SecondCore:
         self._arrivals: deque[float] = deque(maxlen=_BUSY_RATE)
         self._task: asyncio.Task[None] | None = None
         self._pipe: asyncio.StreamWriter | None = None
-        self._unsent: list[bytes] = []
         self._waiting: deque[asyncio.Future[Any]] = deque()
 
     def start(self) -> None:
@@ -99,24 +97,11 @@ class SecondCore:
             if len(self._arrivals) == _BUSY_RATE and self._arrivals[-1] - self._arrivals[0] < 1:
                 self.start()
         elif self._pipe and len(self._waiting) < _BACKLOG:
-            self._send(pickle.dumps((reader, snapshot)))
+            self._pipe.write(pickle.dumps((reader, snapshot)))
             self._waiting.append(asyncio.get_running_loop().create_future())
             result: Result | None = await self._waiting[-1]
             return result
         return None
-
-    def _send(self, page: bytes) -> None:
-        """Waking the other process costs as much as a small page's whole way there, so pages go together."""
-        self._unsent.append(page)
-        if sum(map(len, self._unsent)) > _BATCH_BYTES:
-            self._flush()
-        elif len(self._unsent) == 1:
-            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._flush)
-
-    def _flush(self) -> None:
-        if self._pipe and self._unsent:
-            self._pipe.write(b"".join(self._unsent))
-        self._unsent.clear()
 
     async def _run_worker(self) -> None:
         ours, theirs = socket.socketpair()

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from crawler_project.lazy_regex import lazy_regex
+
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}|[a-z]{3,7}tag|mittwoch)\.?,? "
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
@@ -15,8 +17,8 @@ _DATE = (
 _TIME = r"(?P<time>\d\d?:(?P<minute>\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?)"
 _JOINT = r"(?:T|,? (?:at |on |um |[-|] )?)"
 #: A time with the date before or after it, or a date alone.
-_MOMENT = re.compile(rf"\b(?:(?:{_DATE}{_JOINT})?{_TIME}(?:{_JOINT}{_DATE})?|{_DATE})", re.IGNORECASE)
-_CLOCK_LABEL = re.compile(
+_MOMENT = lazy_regex(rf"\b(?:(?:{_DATE}{_JOINT})?{_TIME}(?:{_JOINT}{_DATE})?|{_DATE})", re.IGNORECASE)
+_CLOCK_LABEL = lazy_regex(
     r"\b(?:(?:generated|rendered)(?: on| at)?|today is|today's date(?: is)?|it is (?:now|currently)"
     r"|(?:current|server|local) (?:date|time)(?: is)?|time (?:is now|now is)):?\s$",
     re.IGNORECASE,
@@ -26,7 +28,7 @@ _LONGEST_LABEL = 30
 _DRIFT = 2
 
 _DURATION = r"(?:\d+(?:[.,]\d+)? ?(?:ms|millisec\w*)|\d+[.,]\d+ ?(?:s|se[ckg]\w*))\b"
-_FLEETING = re.compile(
+_FLEETING = lazy_regex(
     r"\b(?:an?|\d+) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s? ago\b"
     r"|\b(?:vor|hace|il y a) \d+ (?:se[ckg]\w+|minut\w+|stunden?|horas?|heures?|tag\w*|días?|jours?)\b"
     r"|\b\d[\d,.]{0,15} (?:views|visitors|hits|(?:sql |db |database )?queries)\b"

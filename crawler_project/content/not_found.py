@@ -2,6 +2,8 @@
 
 import re
 
+from crawler_project.lazy_regex import lazy_regex
+
 _NOT_FOUND = (
     r"(?:not|n't|n’t|cannot) (?:be )?found|do(?:es)? ?(?:not|n't|n’t) exist|no longer (?:exists|available)"
     r"|nicht gefunden|existiert nicht|introuvable|non trouvée?|n['’]existe pas|no encontrad[ao]|no existe"
@@ -10,12 +12,12 @@ _NOT_FOUND = (
 )
 _APOLOGY = r"(?:(?:sorry|oops|whoops|error|http|404|410)\W*)*"
 #: All of a title, less the site's name.
-_TITLE = re.compile(
+_TITLE = lazy_regex(
     rf"{_APOLOGY}(?:(?:\S+ ){{0,4}}\w{{0,6}}?(?:{_NOT_FOUND})|nothing found|no such \w+)\W*"
     r"|(?:error )?404(?: error)?",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(
+_SENTENCE = lazy_regex(
     rf"^{_APOLOGY}(?:(?:[^\s:]+ ){{0,8}}\w{{0,6}}?(?:{_NOT_FOUND})(?: on this \w+)?(?:\W*$|[.!])"
     r"|no such \w|nothing (?:was )?found|(?:we )?(?:could|can) ?(?:not|n't|n’t|'t|’t) find"
     r"|(?:there is )?no \w+ (?:with (?:the )?(?:id|number) )?#?\d+\.?$)",

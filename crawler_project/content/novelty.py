@@ -9,13 +9,14 @@ from urllib.parse import unquote_plus
 from zlib import crc32
 
 from crawler_project.content.extraction import Extraction
+from crawler_project.lazy_regex import lazy_regex
 from crawler_project.urls.parts import site_of
 from crawler_project.urls.patterns import YEAR, Shape, shape_of
 
 _MONTH_STARTS = "jan|ene|f[eé][bv]|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a(?:ug|oû|go)|sep|o[ck]t|nov|d[eéi][cz]"
 _MONTH = rf"(?:{_MONTH_STARTS})[^\W\d]{{0,6}}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
-_DATE = re.compile(
+_DATE = lazy_regex(
     rf"""\b(?: {YEAR}[-/年]\d\d?(?:[-/月](?:\d\d?[T日]?)?)? | (?:\d\d?[./])?\d\d?[./]{YEAR}
         | \d\d?:\d\d(?::\d\d)?
         | (?:{_DAY}\ )? {_MONTH} (?:\ {_DAY})? ,?\ {YEAR} | (?:mon|tues|wednes|thurs|fri|satur|sun)day

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from crawler_project.lazy_regex import lazy_regex
+
 if TYPE_CHECKING:
     import regex
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 _SINGLE = "\u3005-\u3007\u3041-\u3096\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 _THAI_LAO_MYANMAR_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_UNSPACED = re.compile(f"[{_SINGLE}{_KATAKANA}{_THAI_LAO_MYANMAR_KHMER}]")
+_UNSPACED = lazy_regex(f"[{_SINGLE}{_KATAKANA}{_THAI_LAO_MYANMAR_KHMER}]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:['_][a-z0-9]+)*")
 
 

@@ -7,6 +7,7 @@ answer too, it is a wall.
 
 import asyncio
 import logging
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
@@ -69,7 +70,7 @@ class Walls(JobPart):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = Job.of(crawler)
-        self._watches: dict[str, _Watch] = {}
+        self._watches: dict[str, _Watch] = defaultdict(_Watch)
         #: The sites that have unconfirmed answers.
         self._open: dict[str, _Watch] = {}
         self._suspects: list[int] = []
@@ -101,7 +102,7 @@ class Walls(JobPart):
             self._led_from[visit.outcome.target] = site.name
         if (gist := Gist.of(visit, target)) is None:
             return
-        watch = self._open[site.name] = self._watches.setdefault(site.name, _Watch())
+        watch = self._open[site.name] = self._watches[site.name]
         if self._job.plan.logged_in:
             # Many applications hide private pages behind 404, or show a teaser in their place.
             has_lost_logout = gist.is_page and watch.offers_logout and not gist.offers_logout

@@ -13,6 +13,10 @@ from crawler_project.store.states import Change
 _COLUMNS = (
     "snapshots.url, snapshots.status, headers, encoding, snapshots.fetched_at, response_ms, body, lastmod"
 )
+_ADD = (
+    f"REPLACE INTO snapshots (key, {_COLUMNS.replace('snapshots.', '')})"
+    " VALUES (?, ?, ?, CAST(? AS TEXT), ?, ?, ?, ?, ?)"
+)
 
 
 class KeptPage(NamedTuple):
@@ -41,10 +45,9 @@ class SnapshotTable:
         self._database = database
 
     def add(self, key: str, page: Snapshot) -> None:
-        columns = _COLUMNS.replace("snapshots.", "")
         facts = page.encoding, page.fetched_at, page.response_ms, page.packed, page.lastmod
         self._database.execute(
-            f"REPLACE INTO snapshots (key, {columns}) VALUES (?, ?, ?, CAST(? AS TEXT), ?, ?, ?, ?, ?)",
+            _ADD,
             (key, page.url, page.status, orjson.dumps(page.headers), *facts),
         )
 

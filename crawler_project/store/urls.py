@@ -40,6 +40,7 @@ class Waiting(NamedTuple):
 
 _FOUND = "url, site, kind, seed, referrer, depth, priority, hops, data, state, reason, detail"
 _PLACES = ", ".join("?" * len(_FOUND.split()))
+_INSERT = f"INSERT INTO urls (key, {_FOUND}) VALUES (?, {_PLACES})"
 _NEXT = """
     SELECT id, key, url, kind, coalesce(seed, id), depth, referrer,
         (SELECT url FROM urls AS page WHERE page.id = urls.referrer), hops, data, passing, replay,
@@ -65,8 +66,7 @@ class UrlTable:
 
     def insert(self, key: str, found: Sequence[Any]) -> int:
         """`found` has the columns of `_FOUND`."""
-        insert = f"INSERT INTO urls (key, {_FOUND}) VALUES (?, {_PLACES})"
-        return self._execute(insert, (key, *found)).lastrowid or 0
+        return self._execute(_INSERT, (key, *found)).lastrowid or 0
 
     def rewrite(self, url_id: int, found: Sequence[Any]) -> None:
         update = f"UPDATE urls SET ({_FOUND}, status, target) = ({_PLACES}, NULL, NULL) WHERE id = ?"

@@ -14,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Tests spend most of their time waiting."""
+    return min(3 * (os.cpu_count() or 1), 8)
+
+
 def pytest_configure(config):
     """With PYTHONDONTWRITEBYTECODE set, each crawl would compile the package again."""
     if not hasattr(config, "workerinput"):

@@ -9,9 +9,16 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from tests.fork_server import ForkServer
+
 ROOT = Path(__file__).parent.parent
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+_ENVIRONMENT["PYTHONPATH"] = str(ROOT)
+#: Seconds for one command.
+_LONGEST = 180
 
 
 @dataclass
@@ -64,11 +71,15 @@ def read_rows(path):
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
+@cache
+def _fork_server():
+    return ForkServer(_ENVIRONMENT)
+
+
 class Runner:
     def __init__(self, folder):
         self.folder = folder
-        self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-        self.env["PYTHONPATH"] = str(ROOT)
+        self.env = dict(_ENVIRONMENT)
         self.started = []
 
     def start(self, *words, **options):
@@ -79,11 +90,14 @@ class Runner:
         return self.started[-1]
 
     def wait(self, process, out=None):
-        stdout, stderr = process.communicate(timeout=180)
+        stdout, stderr = process.communicate(timeout=_LONGEST)
         return Result(process.returncode, stdout, stderr, read_rows(self.folder / out) if out else [])
 
-    def run(self, *words, **options):
-        return self.wait(self.start(*words, **options))
+    def run(self, *words, out=None, **options):
+        if options or self.env != _ENVIRONMENT or not hasattr(os, "fork"):
+            return self.wait(self.start(*words, **options), out)
+        ended = _fork_server().run(list(map(str, words)), self.folder, _LONGEST)
+        return Result(*ended, read_rows(self.folder / out) if out else [])
 
     def crawl_words(self, spider, *words, out="out.jsonl", settings=None, **arguments):
         """`spider` may be a .py file. Waits are next to nothing unless given; None leaves an argument out."""
@@ -95,7 +109,7 @@ class Runner:
         return command + ["-o", out] * bool(out)
 
     def crawl(self, spider, *words, out="out.jsonl", **arguments):
-        return self.wait(self.start(*self.crawl_words(spider, *words, out=out, **arguments)), out)
+        return self.run(*self.crawl_words(spider, *words, out=out, **arguments), out=out)
 
     def write(self, name, content):
         path = self.folder / name

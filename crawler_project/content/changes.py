@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -122,18 +123,23 @@ def _moved_links(before: _Content, after: _Content) -> Iterator[tuple[str, str]]
             continue
         # Page builders call every box a widget, so a link of the main text counts wherever it stands.
         if label in after.labels or (label and label in after.version.text):
-            for old_url, new_url in zip(old, new, strict=True):
-                if _destination(old_url) != _destination(new_url):
-                    yield f"link {label}: {old_url}", f"link {label}: {new_url}"
+            for old_url, new_url in zip_longest(_not_among(old, new), _not_among(new, old), fillvalue=""):
+                yield f"link {label}: {old_url}", f"link {label}: {new_url}"
 
 
-def _destination(url: str) -> tuple[str, list[tuple[str, str]]]:
+def _not_among(urls: list[str], others: list[str]) -> list[str]:
+    """Links with one text may change places, as lines may."""
+    known = set(map(_destination, others))
+    return [url for url in urls if _destination(url) not in known]
+
+
+def _destination(url: str) -> tuple[str, tuple[tuple[str, str], ...]]:
     """A URL without what a site makes anew for each visitor."""
     address, _, query = (page_key(url) if url.startswith("http") else url).partition("?")
     pairs = parse_qsl(query, keep_blank_values=True)
-    return address, [
+    return address, tuple(
         pair for pair in pairs if not (is_secret_name(pair[0]) or _PER_VISIT.match("=".join(pair)))
-    ]
+    )
 
 
 def _after(heading: LexborNode) -> list[LexborNode]:

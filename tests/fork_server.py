@@ -1,8 +1,9 @@
-"""Starts the command from a process that has loaded Scrapy already, which halves a short crawl's time.
+"""Starts the command from a process that has loaded it already: that is most of a short crawl's time.
 
-Nothing of the project is loaded beforehand, and each fork ends as any Python process does.
+Each fork ends as any Python process does. `Runner.start` still runs the command from nothing.
 """
 
+import gc
 import json
 import os
 import runpy
@@ -15,7 +16,14 @@ import threading
 from importlib import import_module
 from pathlib import Path
 
-_LOADED = ("scrapy.cmdline", "scrapy.commands.bench", "scrapy.commands.check", "scrapy.commands.parse")
+#: Not the settings or the commands, whose import depends on the folder or changes the process.
+_LOADED = (
+    *(f"scrapy.{name}" for name in ("cmdline", "commands.bench", "commands.check", "commands.parse")),
+    *(f"crawler_project.spiders.{name}" for name in ("audit", "idspider", "mirror", "unitguide")),
+    *(f"crawler_project.fetch.{name}" for name in ("login", "reader", "transport")),
+    *(f"crawler_project.politeness.{name}" for name in ("retry", "scope", "variants")),
+    *(f"crawler_project.{name}" for name in ("console.crawl", "console.job_command", "spread.lease")),
+)
 
 
 class ForkServer:
@@ -43,8 +51,10 @@ class ForkServer:
 
 
 def _serve():
+    sys.argv[0] = "crawler"  # It tells the program its name.
     for name in _LOADED:
         import_module(name)
+    gc.freeze()
     while line := sys.stdin.readline():
         if (pid := os.fork()) == 0:
             _become_command(*json.loads(line))

@@ -29,7 +29,7 @@ _WORD = re.compile(r"[^\W_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 #: Lines that follow one another and have no letters. One by one, they may all have been seen.
 _FIGURES = re.compile(r"\n[\W\d]+(?=\n)")
-_PICTURE = re.compile(rb"<(?:img|iframe|video|audio|source|embed)\s[^<>]*", re.IGNORECASE)
+_PICTURE = re.compile(rb"<(?=[aeisvAEISV][fimouFIMOU])(?i:img|iframe|video|audio|source|embed)\s[^<>]*")
 #: A counter's pixel or a captcha differs on every page, and so does a URL with the time in it.
 _MADE_PER_VISIT = re.compile(rb"""(?:width|height)=["']?[012]\b|display: ?none|captcha|\?\S*\b1[6-9]\d{8}""")
 #: The memory has two generations of this size. What recurs stays in it.

@@ -15,6 +15,9 @@ class ProxyMiddleware(HttpProxyMiddleware):
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
         middleware._proxy = crawler.settings["PROXY"]
+        middleware.proxies.pop(
+            "no", None
+        )  # Or no_proxy alone would have the environment read for each request.
         if "all" in getproxies():
             middleware.proxies = (
                 dict.fromkeys(("http", "https"), middleware.proxies["all"]) | middleware.proxies

@@ -7,6 +7,7 @@ from pydispatch import dispatcher
 from scrapy import signals
 from scrapy.signalmanager import SignalManager
 
+_ANY = dispatcher.Any
 Results = list[tuple[Callable[..., Any], Any]]
 
 
@@ -22,7 +23,8 @@ class QuickSignals(SignalManager):
 
     def _receivers(self, signal: object, kwargs: dict[str, Any]) -> int:
         count = 0
-        for sender in (kwargs.get("sender", self.sender), dispatcher.Any):
-            if heard := dispatcher.connections.get(id(sender)):
-                count += len(heard.get(signal, ())) + len(heard.get(dispatcher.Any, ()))
+        for sender in (kwargs.get("sender", self.sender), _ANY):
+            heard = dispatcher.connections.get(id(sender))
+            if heard and (signal in heard or _ANY in heard):
+                count += len(heard.get(signal, ())) + len(heard.get(_ANY, ()))
         return count

@@ -83,7 +83,8 @@ class Gist:
         if self.is_suspect and other.is_suspect:
             return len(self._words & other._words) >= _LEAST_LIKENESS * len(self._words | other._words)
         # Honest pages may differ in a number alone.
-        return self._title == other._title and self._steady_text == other._steady_text
+        is_close = self._title == other._title and self._text.count("\n") == other._text.count("\n")
+        return is_close and self._steady_text == other._steady_text
 
     @cached_property
     def _steady_text(self) -> str:

@@ -17,8 +17,10 @@ from benchmarks.targets import corpus, https, peers, polite, queue, scale, small
 ALL = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(peers, small, https, corpus, polite, queue, scale, start, sites, bodies),
+        *(peers, small, https, corpus, polite, queue, scale, start),
         *(spiders, kept, awkward, mirror, reports, spread, render),
+        # Last: they make this process large, and a child's peak memory starts at its parent's.
+        *(sites, bodies),
     )
 }
 

@@ -80,6 +80,6 @@ def sites(runs):
 
 
 def bodies(runs):
-    """256 sites that each serve one large page. This needs 30 GB of disk."""
+    """256 sites that each serve one large page. This needs 13 GB of disk."""
     for megabytes in (5, 50):
         _report(f"a page of {megabytes} MB", 256, _prose(megabytes * 10**6))

@@ -15,9 +15,8 @@ class ProxyMiddleware(HttpProxyMiddleware):
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
         middleware._proxy = crawler.settings["PROXY"]
-        middleware.proxies.pop(
-            "no", None
-        )  # Or no_proxy alone would have the environment read for each request.
+        # Scrapy lists no_proxy as a proxy, and with any proxy it reads the environment for each request.
+        middleware.proxies.pop("no", None)
         if "all" in getproxies():
             middleware.proxies = (
                 dict.fromkeys(("http", "https"), middleware.proxies["all"]) | middleware.proxies

@@ -63,8 +63,8 @@ class PageReader:
                 response = response.replace(cls=HtmlResponse, body=page.body, encoding=page.encoding)
             extraction, packed = await self.extractor.extract(visit, page)
         except (TooLarge, Unreadable) as refusal:
-            outcome.snapshot = fetched.to_keep()
             if not job.spider.reads_pages:
+                outcome.snapshot = fetched.to_keep()
                 return response  # A plain spider has its own parser.
             outcome.status, outcome.content_type = response.status, page.content_type
             code = Reason.TOO_LARGE if isinstance(refusal, TooLarge) else FaultCode.DOCUMENT

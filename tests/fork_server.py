@@ -16,7 +16,7 @@ import threading
 from importlib import import_module
 from pathlib import Path
 
-#: Not the settings or the commands, whose import depends on the folder or changes the process.
+#: Not the commands, whose import sets the garbage collector up.
 _LOADED = (
     *(f"scrapy.{name}" for name in ("cmdline", "commands.bench", "commands.check", "commands.parse")),
     *(f"crawler_project.spiders.{name}" for name in ("audit", "idspider", "mirror", "unitguide")),
@@ -32,7 +32,8 @@ class ForkServer:
     def __init__(self, env):
         self._lock = threading.Lock()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-        self._process = subprocess.Popen([sys.executable, "-P", __file__], env=env, **pipes)
+        outside = tempfile.gettempdir()  # As the tests' folders are. In the checkout, the settings differ.
+        self._process = subprocess.Popen([sys.executable, "-P", __file__], cwd=outside, env=env, **pipes)
 
     def run(self, words, folder, timeout):
         """The exit status, the standard output and the standard error."""

@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """Tests spend most of their time waiting."""
+    """Many tests wait for a server or a delay, so one worker a core would leave it idle."""
     return min(3 * (os.cpu_count() or 1), 8)
 
 

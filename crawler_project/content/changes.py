@@ -42,7 +42,7 @@ class _Content(NamedTuple):
 
 def difference(before: Snapshot, after: Snapshot, plan: Plan) -> str:
     """A short account of what has changed, or "" if nothing has. With fields, only they count."""
-    if before.packed == after.packed:
+    if before.body == after.body:
         return ""
     if plan.fields and plan.wants_rows(after.url):
         old, new = (_field_lines(snapshot, plan) for snapshot in (before, after))

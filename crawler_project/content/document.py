@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from crawler_project.content import declared
 from crawler_project.content.documents.pages import ConvertedSnapshot
-from crawler_project.content.links import RENDERED, Links, Reference, hrefs, read_links
+from crawler_project.content.links import RENDERED, LinkingElement, Links, hrefs, read_links
 from crawler_project.content.nesting import why_not_to_parse
 from crawler_project.content.reveal import reveal
 from crawler_project.content.robots import directives
@@ -46,7 +46,7 @@ class Document:
         self.meta: dict[str, str] = {}
         self._token = token
         #: The tag and the attributes of each element that refers to another page and is no anchor.
-        self.references: list[Reference] = []
+        self.references: list[LinkingElement] = []
         self._read_head()
 
     @cached_property

@@ -35,7 +35,7 @@ _ACTING_CLASS = re.compile(r"trash|delete|remove|(?:log|sign)-?out")
 _LONGEST_LABEL = 40
 
 #: The tag and the attributes of a `<link>`, a `<meta>` or a frame.
-Reference = tuple[str, dict[str, str | None]]
+LinkingElement = tuple[str, dict[str, str | None]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Links:
 
 def read_links(
     tree: LexborHTMLParser,
-    references: list[Reference],
+    references: list[LinkingElement],
     base: str,
     snapshot: Snapshot,
     *,
@@ -122,7 +122,7 @@ def relations(link: Mapping[str, str | None]) -> list[str]:
     return (link.get("rel") or "").lower().split()
 
 
-def _other_hrefs(references: list[Reference]) -> list[str]:
+def _other_hrefs(references: list[LinkingElement]) -> list[str]:
     found = []
     for tag, attributes in references:
         if tag == "meta" and (attributes.get("http-equiv") or "").lower() == "refresh":

@@ -109,9 +109,7 @@ class Memory:
     def learn_name(self, url: str) -> bool:
         """If the path ends in a name that no other has had, remember just that, and return True."""
         name = next(filter(None, reversed(shape_of(url).segments)), "")
-        checksum = crc32(name.encode(errors="replace"), _start(site_of(url), _Part.TERM))
-        is_met = checksum in self._newer or checksum in self._older
-        return not is_met and bool(self.learn_terms(url))
+        return not self._has_met(site_of(url), name) and bool(self.learn_terms(url))
 
     def learn_terms(self, url: str) -> list[str]:
         """Turn to this URL's site, remember the URL's terms, and return the new ones."""
@@ -120,9 +118,12 @@ class Memory:
 
     def unmet_terms(self, url: str) -> list[str]:
         """Those that no page's URL has had."""
-        start = _start(site_of(url), _Part.TERM)
-        sums = {crc32(term.encode(), start): term for term in shape_of(url).terms}
-        return [term for key, term in sums.items() if key not in self._newer and key not in self._older]
+        site = site_of(url)
+        return [term for term in dict.fromkeys(shape_of(url).terms) if not self._has_met(site, term)]
+
+    def _has_met(self, site: str, term: str) -> bool:
+        checksum = crc32(term.encode(errors="replace"), _start(site, _Part.TERM))
+        return checksum in self._newer or checksum in self._older
 
     def _judge_lines(self, lines: list[str], shape: Shape) -> list[Novelty]:
         """A verdict for each line that is new in more than its dates, as far as it is worth reading on."""

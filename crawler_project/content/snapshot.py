@@ -1,4 +1,4 @@
-"""A page as it was fetched, in the form in which a job keeps it."""
+"""A page as it was fetched: what is read, and what a job keeps."""
 
 import sys
 from dataclasses import dataclass, replace
@@ -55,7 +55,7 @@ class Snapshot:
         return self.content if self.is_packed else pack(self.content)
 
     def to_keep(self, packed: bytes | None = None) -> Self:
-        """Compressed. `packed` spares the work, if another process or an earlier run has done it."""
+        """Compressed. `packed` spares the work, if the page's reader has done it."""
         return replace(self, content=packed or self.packed, is_packed=True)
 
     def to_read(self) -> Self:

@@ -6,6 +6,7 @@ import orjson
 
 from crawler_project.store.database import Database
 from crawler_project.store.resume import WAITING_AGAIN
+from crawler_project.store.store import Store
 
 #: The fact that lists the answers which may have been a wall's.
 SUSPECTS = "suspect answers"
@@ -39,7 +40,7 @@ def withdraw_walled(store: Database, url_ids: Collection[int], linked: Collectio
     discard_walled(store, {url_id for (url_id,) in led_to}.difference(linked))
 
 
-def withdraw_suspects(store: Database) -> None:
+def withdraw_suspects(store: Store) -> None:
     """A kill may have come between a wall's first answer and its discovery.
 
     This comes before `resume.reopen`, which sees to it that requests that waited in memory are made again.
@@ -47,7 +48,7 @@ def withdraw_suspects(store: Database) -> None:
     if suspects := store.get(SUSPECTS):
         withdraw_walled(store, suspects)
         store.set(SUSPECTS, [])
-    store.set("held_from_row", None)
+    store.rows.hold_back(None)
 
 
 def discard_walled(store: Database, url_ids: Collection[int]) -> None:

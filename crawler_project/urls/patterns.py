@@ -116,7 +116,8 @@ def view_of(url: str, referrer: str) -> View | None:
     names.discard("")
     endings = tuple(mark + name for name in names for mark in ":/")
     parts = [*shape.segments, *(value for _, value in shape.pairs)]
-    if not any(plain in names or plain.endswith(endings) for plain in map(_plain, parts)):
+    repeated = {plain for plain in map(_plain, parts) if plain in names or plain.endswith(endings)}
+    if not repeated:
         return None
     known = {*map(_plain, page.segments), ""}
     adds_word = adds_number = False
@@ -124,7 +125,7 @@ def view_of(url: str, referrer: str) -> View | None:
     def pattern(part: str) -> str:
         nonlocal adds_word, adds_number
         plain = _plain(part)
-        if plain in names or plain.endswith(endings):
+        if plain in repeated:
             return "*"
         if is_word(part) or not part:
             adds_word |= plain not in known and not _SCRIPT.fullmatch(part)

@@ -41,6 +41,30 @@ def test_documents_are_pages_on_request_and_again_from_the_job(scrapy, serve):
     assert [(row["Bird"], row["Seen"]) for row in again.rows] == [("Wren", "12"), ("Emu", "3")]
 
 
+def test_the_links_of_documents_are_followed_and_add_no_text(scrapy, serve):
+    site = serve({path: page(title=path) for path in ("/wrens?a=1&b=%22", "/emus", "/rooks")})
+    actions = [f'/S/URI/URI({site.url}/wrens?a=1&b=")', "/S/URI/URI(counts.docx)", "/S/Launch/F(/program)"]
+    links = "".join(f"<</Subtype/Link/Rect[50 690 90 710]/A<<{action}>>>>" for action in actions)
+    field = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'.format
+    counts = docx(
+        f'<w:p>{field("begin")}<w:r><w:instrText>HYPERLINK "{site.url}/emus"</w:instrText></w:r>'
+        f"{field('separate')}<w:r><w:t>Emus</w:t></w:r>{field('end')}</w:p>",
+        '<w:p><w:hyperlink xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"'
+        ' r:id="a"><w:r><w:t>Rooks</w:t></w:r></w:hyperlink></w:p>',
+        parts={
+            "word/_rels/document.xml.rels": "<Relationships"
+            ' xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
+            '<Relationship Id="a" Type="hyperlink" Target="rooks"/></Relationships>'
+        },
+    )
+    site.routes["/notes.pdf"] = file(pdf(lines("Wrens sing."), page_entries=f"/Annots[{links}]"))
+    site.routes["/counts.docx"] = file(counts, "application/octet-stream")
+    result = scrapy.crawl("linkspider", seed=site.url + "/notes.pdf", documents=1, columns="default,markdown")
+    assert sorted(site.pages) == sorted(site.routes)
+    notes = result.row("/notes.pdf")
+    assert notes["text"] == notes["markdown"].strip() == "Wrens sing."
+
+
 def test_only_a_seed_is_read_by_default(scrapy, serve):
     site = serve(library() | {"/seed.pdf": file(NOTES)})
     result = scrapy.crawl("linkspider", seeds=f"{site.url} {site.url}/seed.pdf")

@@ -13,6 +13,7 @@ from crawler_project.content.documents.formats import Unreadable, whole_page
 from crawler_project.content.documents.pdf_aligned import with_aligned_tables
 from crawler_project.content.documents.pdf_grid import Flow, Grid
 from crawler_project.content.documents.pdf_lines import Line, PageText
+from crawler_project.content.documents.pdf_links import link_targets, links_html
 from crawler_project.content.documents.pdf_prose import Typography, plain_text, prose_html
 from crawler_project.content.documents.pdf_ruled import Rules, with_ruled_table
 
@@ -25,6 +26,7 @@ _NUMBER = re.compile(r"\d{1,5}")
 def read(body: bytes) -> str:
     lines: list[Line] = []
     pages: list[Flow] = []
+    links: list[str] = []
     pictures, rules = False, Rules(body)
     with closing(_open(body)) as document:
         if len(document) > MAX_PAGES:
@@ -34,6 +36,7 @@ def read(body: bytes) -> str:
                 text = PageText(page)
                 tables = rules.tables(number, page, text.turn)
                 on_page = text.lines(every_word=bool(tables))
+                links += link_targets(page)
                 pictures = pictures or pdfium.FPDFPage_CountObjects(page.raw) > 0
             lines += on_page
             pages.append(list(on_page))
@@ -43,9 +46,10 @@ def read(body: bytes) -> str:
     if not lines:
         if pictures:
             raise Unreadable("scanned PDF: it has pictures and no text")
-        return whole_page(title, "", "")
+        return whole_page(title, "", links_html(links))
     style = Typography.of(lines)
-    return whole_page(title, _opening(lines), "\n".join(_html(_without_running_lines(pages, style), style)))
+    blocks = _html(_without_running_lines(pages, style), style)
+    return whole_page(title, _opening(lines), "\n".join(blocks) + links_html(links))
 
 
 def _open(body: bytes) -> pypdfium2.PdfDocument:

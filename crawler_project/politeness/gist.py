@@ -21,6 +21,7 @@ _LOGOUT = re.compile(r"(?:log|sign) ?(?:out|off)\b|abmelden|déconnexion|cerrar 
 #: A page with more text is about its subject, and no notice.
 _LONGEST_NOTICE = 1500
 _DIGITS = re.compile(r"\d+")
+_PUNCTUATION = ".,:;!?()'\"“”"
 #: A time, or the long number of a request.
 _REFERENCE = re.compile(r"\d\d:\d\d:\d\d|\b(?=[a-f-]*\d)[\da-f-]{12,}")
 _LEAST_LIKENESS = 0.85
@@ -51,6 +52,8 @@ class Gist:
         self.was_redirected = False
         #: It is what a visitor would get whose session has ended.
         self.seems_logged_out = False
+        #: It asks for a password, on a site whose other pages do not. So that is no login box of the template.
+        self.seems_locked = False
 
     @classmethod
     def of(cls, visit: Visit, target: str | None) -> Self | None:
@@ -78,13 +81,25 @@ class Gist:
             return (self.status, self.is_page) == (other.status, other.is_page)
         if self.seems_logged_out and other.seems_logged_out:
             return True
-        if self._title_words != other._title_words or self._text is None or other._text is None:
+        if self._text is None or other._text is None:
             return self._title == other._title
+        if self._title_words != other._title_words:  # A login form may name the page that it stands for.
+            both_ask = self.asks_password and other.asks_password
+            return both_ask and self._words ^ other._words <= _words_in(f"{self._title} {other._title}")
         if self.is_suspect and other.is_suspect:
             return len(self._words & other._words) >= _LEAST_LIKENESS * len(self._words | other._words)
         # Honest pages may differ in a number alone.
         is_close = self._title == other._title and self._text.count("\n") == other._text.count("\n")
         return is_close and self._steady_text == other._steady_text
+
+    def repeats(self, other: "Gist") -> bool:
+        """Might one wall have given both? Each locked page may show a teaser of its own."""
+        return (self.seems_locked and other.seems_locked) or self.is_like(other)
+
+    def locks_up(self, before: "Gist", wall: "Gist") -> bool:
+        """Has a password field taken the place of most of what this URL said before, and `wall` does not?"""
+        own = before._words - wall._words
+        return before.is_open and self.asks_password and 2 * len(own & self._words) < len(own)
 
     @cached_property
     def _steady_text(self) -> str:
@@ -95,8 +110,7 @@ class Gist:
 
     @cached_property
     def _words(self) -> set[str]:
-        """Not those that may be a reference number, a time or the URL that was asked for."""
-        return {word for word in (self._text or "").split() if word.strip(".,:;!?()'\"").isalpha()}
+        return _words_in(self._text or "")
 
     @cached_property
     def is_suspect(self) -> bool:
@@ -104,7 +118,7 @@ class Gist:
         if self.seems_logged_out:
             return True
         if self.is_redirect:
-            return bool(is_gate(self._target) and not is_gate(self.url))
+            return is_gate(self._target) and not is_gate(self.url)
         if not self.is_page:
             return self.status in (401, 403, 407, 451)
         if is_gate(self.url) and not self.was_redirected:
@@ -126,9 +140,14 @@ class Gist:
         return re.search(_CHALLENGE, f"{self._title} {self._text}".lower()) is not None
 
     @property
+    def is_open(self) -> bool:
+        """Is it known to be a page without a password field?"""
+        return self.is_page and self._text is not None and not self.asks_password
+
+    @property
     def is_gate(self) -> bool:
         """A login page is there whether the site is walled or not, so it proves nothing."""
-        return self.asks_password and is_gate(self.url) is not None
+        return self.asks_password and is_gate(self.url)
 
     @property
     def patience(self) -> int:
@@ -144,3 +163,8 @@ class Gist:
         if not self.is_page:
             return f"HTTP {self.status}" if self.status >= 300 else "a message in place of a page"
         return "a login form" if self.asks_password else f"one and the same page (“{self._title[:60]}”)"
+
+
+def _words_in(text: str) -> set[str]:
+    """Not those that may be a reference number, a time or the URL that was asked for."""
+    return set(filter(str.isalpha, (word.strip(_PUNCTUATION) for word in text.split())))

@@ -56,6 +56,8 @@ class _Watch:
     confirmed_pages: int = 0
     #: Whether its pages have shown a way to log out.
     offers_logout: bool = False
+    #: Whether any of its pages had no password field. None until that has been seen or looked up.
+    has_open_pages: bool | None = None
     #: A page that the site repeats in earnest, such as its "not found" page.
     honest: Gist | None = None
     check: asyncio.Task[None] | None = None
@@ -103,17 +105,14 @@ class Walls(JobPart):
         if (gist := Gist.of(visit, target)) is None:
             return
         watch = self._open[site.name] = self._watches[site.name]
-        if self._job.plan.logged_in:
-            # Many applications hide private pages behind 404, or show a teaser in their place.
-            has_lost_logout = gist.is_page and watch.offers_logout and not gist.offers_logout
-            gist.seems_logged_out = has_lost_logout or (gist.status == 404 and not visit.outcome.reason)
-            watch.offers_logout = watch.offers_logout or gist.offers_logout
+        self._compare_with_site(gist, visit, site, watch)
         if watch.honest and gist.is_like(watch.honest):
             return
         answer = _Answer(visit, gist, monotonic())
-        alike = [other for other in watch.unconfirmed if gist.is_like(other.gist)]
+        alike = [other for other in watch.unconfirmed if gist.repeats(other.gist)]
         repeats = sum(other.visit.hops == visit.hops for other in alike)
-        if gist.is_page and not gist.is_gate and not any(other.gist.is_page for other in alike):
+        is_proof = gist.is_page and not (gist.is_gate or gist.seems_locked)
+        if is_proof and not any(other.gist.is_page for other in alike):
             self._confirm_before(answer, alike, site, watch)
         if gist.is_page and _is_as_before(visit):
             site.good_page, watch.confirmed_pages = visit.id, watch.confirmed_pages + 1
@@ -125,6 +124,20 @@ class Walls(JobPart):
             self._start_check(site, watch, answer)
         elif len(watch.unconfirmed) > _MOST_UNCONFIRMED:
             del watch.unconfirmed[0]
+
+    def _compare_with_site(self, gist: Gist, visit: Visit, site: Site, watch: _Watch) -> None:
+        """Mark an answer that lacks the site's usual way to log out, or has an unusual password field."""
+        if self._job.plan.logged_in:
+            # Many applications hide private pages behind 404, or show a teaser in their place.
+            has_lost_logout = gist.is_page and watch.offers_logout and not gist.offers_logout
+            gist.seems_logged_out = has_lost_logout or (gist.status == 404 and not visit.outcome.reason)
+            watch.offers_logout = watch.offers_logout or gist.offers_logout
+        if gist.asks_password and gist.is_suspect:
+            if watch.has_open_pages is None:
+                watch.has_open_pages = self._witnesses.had_open_page(site, visit)
+            gist.seems_locked = watch.has_open_pages
+        elif gist.is_open:
+            watch.has_open_pages = True
 
     def _can_repeat(self, visit: Visit) -> bool:
         return not visit.replay and (visit.request is None or visit.request.method == "GET")
@@ -212,6 +225,9 @@ class Walls(JobPart):
         try:
             is_wall = await self._witnesses.see_a_wall(site, suspect.visit, suspect.gist, recent)
             if is_wall is False:
+                for answer in watch.unconfirmed:  # The next check needs a witness too.
+                    if suspect.gist.seems_locked and answer.gist.is_open:
+                        site.good_page = answer.visit.id
                 watch.unconfirmed, watch.factor = [], min(2 * watch.factor, _MOST_FACTOR)
                 if suspect.gist.is_page and not suspect.gist.is_suspect:
                     watch.honest = suspect.gist

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -89,7 +89,13 @@ class Witnesses:
         # A wall may send each visitor to a place of their own.
         is_sent_away = now.is_redirect and (suspect.is_redirect or suspect.was_redirected)
         is_logged_out = self._job.plan.logged_in and before.offers_logout and not now.offers_logout
-        return now.is_like(suspect) or is_sent_away or is_logged_out
+        is_locked = suspect.seems_locked and now.locks_up(before, suspect)
+        return now.is_like(suspect) or is_sent_away or is_logged_out or is_locked
+
+    def had_open_page(self, site: Site, visit: Visit) -> bool:
+        """Has the site given a page without a password field, before a resume or in the run before?"""
+        pages = chain(self._good_pages(site, visit, []), map(_gist, islice(self.earlier(visit), 3)))
+        return any(page.is_open for page in pages)
 
     def _good_pages(self, site: Site, visit: Visit, recent: list[Gist]) -> Iterator[Gist]:
         yield from (gist for gist in reversed(recent) if not (gist.was_redirected or gist.is_suspect))

@@ -15,6 +15,18 @@ SITE = {"/": page(*PAGES, title="Home")} | PAGES
 LOGIN = (
     "<title>Sign in</title><form method=post action=/in><input name=user><input type=password name=pw></form>"
 )
+BOX = "<form method=post action=/in><input name=user><input type=password name=pw></form>"
+#: An honest site with a login box on every page.
+BOXED = {"/": SITE["/"] + BOX} | {
+    path: page(title=name, text=f"Seen at {name.replace(' ', '')}") + BOX
+    for path, name in zip(PAGES, NAMES, strict=True)
+}
+
+
+def name_of(hit):
+    return dict(zip(PAGES, NAMES, strict=True)).get(hit.path, "Home")
+
+
 WALLS = {
     "403": lambda hit: Reply("No", 403),
     "captcha": lambda hit: page(
@@ -26,6 +38,8 @@ WALLS = {
     "refresh": lambda hit: f"<meta http-equiv=refresh content='0; url=/login?next={hit.path}'>Please log in",
     "own place": lambda hit: "Captcha" if "verify" in hit.path else redirect(f"/verify{hit.path}"),
     "form": lambda hit: LOGIN,
+    "form, own title": lambda hit: page(title=name_of(hit), text=f"Members may read {name_of(hit)}") + BOX,
+    "teaser": lambda hit: page(title=name_of(hit), text=f"{name_of(hit)[::-1]} Read on:") + BOX,
     "redirect": lambda hit: LOGIN if hit.path == "/login" else redirect("/login"),
     "next": lambda hit: LOGIN if hit.path.startswith("/login") else redirect(f"/login?next={hit.path}"),
 }
@@ -55,6 +69,59 @@ def test_a_wall_gives_no_rows_and_the_same_command_completes_the_job(scrapy, ser
     result = scrapy.crawl("linkspider", **arguments)
     assert (result.status, result.paths) == (0, sorted(SITE))
     assert sorted(row["title"] for row in result.rows) == sorted(["Home", *NAMES])
+
+
+@pytest.mark.parametrize("keep_pages", [1, 0])
+def test_a_login_box_on_every_page_is_no_wall(scrapy, serve, keep_pages):
+    site = serve(BOXED)
+    result = scrapy.crawl("linkspider", seed=site.url, keep_pages=keep_pages)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert len(site.pages) <= len(SITE) + 1
+
+
+def test_pages_with_a_login_box_keep_their_rows_when_a_crawl_is_interrupted(scrapy, serve):
+    site = serve(BOXED | {"/p20": Reply(status=429, headers={"Retry-After": "3600"})})
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, len(result.rows)) == (1, 20)
+
+
+@pytest.mark.parametrize("wall", ["403", "form", "form, own title"])
+def test_a_wall_on_a_site_with_a_login_box_costs_no_page(scrapy, serve, wall):
+    site = walled_site(serve, wall, routes=BOXED)
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert result.status == 1
+    assert len(result.rows) in (9, 10)  # The last good page may be in doubt too.
+    site.is_open = True
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert sum("Seen at" in row["text"] for row in result.rows) == len(PAGES)
+
+
+@pytest.mark.parametrize("keep_pages", [1, 0])
+def test_a_login_wall_that_still_stands_is_met_again(scrapy, serve, keep_pages):
+    site = walled_site(serve, "teaser" if keep_pages else "form")
+    for _ in range(2):
+        result = scrapy.crawl("linkspider", seed=site.url, keep_pages=keep_pages)
+        assert (result.status, len(result.rows)) == (1, 10)
+
+
+def test_a_login_wall_from_the_start_of_a_recrawl_is_met_and_a_new_login_box_is_none(scrapy, serve):
+    def crawl():
+        return scrapy.crawl("idspider", template=site.url + "/p{id}", start=0, out=None).status
+
+    site = serve({path: html.replace(BOX, "") for path, html in BOXED.items()})
+    crawl()
+    site.routes = WALLS["teaser"]
+    assert crawl() == 1
+    site.routes = BOXED
+    assert crawl() == 0
+
+
+def test_pages_for_members_among_open_ones_are_no_wall(scrapy, serve):
+    site = serve(SITE | {f"/p{n}": WALLS["teaser"] for n in range(5, 35)})
+    result = scrapy.crawl("linkspider", seed=site.url)
+    assert (result.status, result.paths) == (0, sorted(SITE))
+    assert len(site.pages) == len(SITE) + 2
 
 
 @pytest.mark.parametrize("wall", ["403", "captcha", "redirect"])

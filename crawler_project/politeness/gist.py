@@ -52,7 +52,7 @@ class Gist:
         self.was_redirected = False
         #: It is what a visitor would get whose session has ended.
         self.seems_logged_out = False
-        #: It asks for a password, on a site whose other pages do not. So that is no login box of the template.
+        #: It asks for a password, and not in a login box that all pages of its site have.
         self.seems_locked = False
 
     @classmethod

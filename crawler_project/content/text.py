@@ -5,9 +5,11 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _HIDDEN_TAGS = "script style template noscript title iframe noembed noframes datalist desc"
+# `backface-visibility: hidden`, and a variable such as `--icon-display: none`, hide nothing.
 _HIDDEN_BY_ATTRIBUTE = (
-    "[hidden]:not([hidden=until-found i]), [style]:is([style*='display:none' i], [style*='display: none' i], "
-    "[style*='visibility:hidden' i], [style*='visibility: hidden' i])"
+    "[hidden]:not([hidden=until-found i]), [style]:is("
+    ":is([style*='display:none' i], [style*='display: none' i]):not([style*='-display:' i]), "
+    ":is([style*='visibility:hidden' i], [style*='visibility: hidden' i]):not([style*='face-visibility:' i]))"
 )
 HIDDEN = ", ".join([*_HIDDEN_TAGS.split(), _HIDDEN_BY_ATTRIBUTE])
 HEADINGS = "h1 h2 h3 h4 h5 h6"

@@ -67,6 +67,20 @@ def test_labels_are_apart_and_words_are_whole(source, text):
     assert document(source).text == text
 
 
+@pytest.mark.parametrize(
+    ("style", "is_shown"),
+    [
+        ("color:red; DISPLAY: none !important", False),
+        ("visibility:hidden", False),
+        ("backface-visibility:hidden; display:none", False),
+        ("-webkit-backface-visibility: hidden", True),
+        ("--icon-display:none", True),
+    ],
+)
+def test_only_a_style_that_hides_an_element_takes_its_text_away(style, is_shown):
+    assert document(f'<div style="{style}">Wren</div>').text == "Wren" * is_shown
+
+
 @pytest.mark.parametrize(("tag", "text"), [("pre", " a\n  b"), ("tr", "c\t\td")])
 def test_an_element_that_is_asked_for_keeps_its_own_layout(tag, text):
     tree = LexborHTMLParser("<pre> a\n  b</pre><table><tr><td>c<td><td>d</table>")

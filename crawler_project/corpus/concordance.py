@@ -43,7 +43,9 @@ def _texts(store: Store, main_text: bool) -> Iterator[tuple[str, str]]:
     has_text = False
     lacking = set()
     for url, rows in store.rows.by_page(provisional=store.is_finished, noindex=False):
-        if text := "\n".join(part for row in rows for part in _text_parts(row, columns)):
+        texts = [text for row in rows if (text := _text_of(row, columns))]
+        # With `each` or `table`, every row repeats the text of its page.
+        if text := "\n".join(texts[:1] if len(set(texts)) == 1 else texts):
             has_text = True
             yield url, text
         else:
@@ -60,10 +62,11 @@ def _texts(store: Store, main_text: bool) -> Iterator[tuple[str, str]]:
         )
 
 
-def _text_parts(row: object, columns: tuple[str, ...]) -> list[str]:
+def _text_of(row: object, columns: tuple[str, ...]) -> str:
     """A spider's own `text` field may be a list."""
     text = next(filter(None, map(row.get, columns)), None) if isinstance(row, dict) else None
-    return [part for part in (text if isinstance(text, list) else [text]) if part and isinstance(part, str)]
+    parts = text if isinstance(text, list) else [text]
+    return "\n".join(part for part in parts if part and isinstance(part, str))
 
 
 def _kept_texts(store: Store, urls: set[str], column: str) -> Iterator[tuple[str, str]]:

@@ -63,6 +63,15 @@ def test_a_corpus_has_its_columns_and_is_counted_without_kept_pages(scrapy, serv
     assert counted(scrapy) == {"wrens", "they", "sing", "at", "dawn"}
 
 
+def test_a_page_with_many_rows_counts_once(scrapy, serve):
+    shape = {"columns": "text", "each": "li", "field.bird": "."}
+    assert (
+        len(scrapy.crawl("linkspider", seed=serve({"/": "<li>wren<li>owl<li>wren"}).url, **shape).rows) == 3
+    )
+    rows = scrapy.run("concordance", "-O", "words.jsonl", out="words.jsonl").rows
+    assert {row["word"]: row["count"] for row in rows} == {"wren": 2, "owl": 1}
+
+
 def counted(scrapy, *options):
     result = scrapy.wait(scrapy.start("concordance", *options, "-O", "words.csv"), "words.csv")
     return {row["word"] for row in result.rows}

@@ -1,8 +1,10 @@
 """Rows as CSV, JSON Lines, JSON and XML. Text from a page stays text in all of them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import IO, Any
 
 import orjson
@@ -44,12 +46,17 @@ def csv_line(values: Iterable[Any]) -> str:
     return (",".join(map(_csv_cell, values)) or '""') + "\r\n"
 
 
+def no_formula(text: str) -> str:
+    """The text as a CSV cell holds it, so that a spreadsheet does not run it."""
+    is_formula = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(text)
+    return "'" + text if is_formula else text
+
+
 def _csv_cell(value: Any) -> str:
     text = value if isinstance(value, str) else flat(value)
     if not isinstance(text, str):
         return "" if text is None else str(text)
-    if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(text):
-        text = "'" + text
+    text = no_formula(text)
     # A semicolon or tab is quoted too: a spreadsheet may split there, and find a formula behind it.
     if "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text:
         return '"' + text.replace('"', '""') + '"'
@@ -112,6 +119,21 @@ def _xml(name: str, value: Any) -> str:
         content = (
             content.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
         )
-    if not name.isidentifier():
-        name = re.sub(r"^(?![^\W\d])|[^\w.-]", "_", name)
-    return f"<{name}>{content}</{name}>"
+    tag = _xml_name(name)
+    return f"<{tag}>{content}</{tag}>"
+
+
+@lru_cache(maxsize=20_000)
+def _xml_name(name: str) -> str:
+    """km² becomes km2. Parsers differ on which letters a name may have, so expat, a strict one, decides."""
+    tag = "".join(c if _is_xml_name(f"_{c}_") else "_" for c in unicodedata.normalize("NFKC", name))
+    return tag if _is_xml_name(tag) else "_" + tag
+
+
+def _is_xml_name(name: str) -> bool:
+    from xml.etree import ElementTree
+
+    try:
+        return ElementTree.fromstring(f"<{name}/>").tag == name
+    except ElementTree.ParseError:
+        return False

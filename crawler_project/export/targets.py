@@ -18,6 +18,7 @@ from crawler_project.export.formats import (
     Layout,
     csv_row,
     jsonl_row,
+    no_formula,
     write_csv,
     write_json,
     write_jsonl,
@@ -85,7 +86,7 @@ class Target:
             return
         if WRITERS[self.format] is not write_csv:
             raise WrongArguments(f"-o cannot add rows to {self}, which is {self.format}. Replace it with -O.")
-        if self.layout.columns and self.header() != list(self.layout.columns.values()):
+        if self.layout.columns and self.header() != list(map(no_formula, self.layout.columns.values())):
             raise WrongArguments(
                 f"-o cannot add rows to {self}, which has other columns. Replace it with -O."
             )
@@ -126,16 +127,17 @@ class Target:
     def _layout_for(self, rows: Iterable[bytes], spool: IO[bytes], *, has_header: bool) -> Layout:
         """The columns and types that only the rows can tell. They wait in `spool` meanwhile."""
         names: dict[str, str] = {}
-        types = ColumnTypes()
+        types = ColumnTypes(self.layout)
         for data in rows:
             spool.write(data + b"\n")
             types.add(row := orjson.loads(data))
             names.update(zip(row, row, strict=True))
         spool.seek(0)
         if has_header and self.layout.columns is None:
-            if unplaced := names.keys() - set(self.header()):
+            by_heading = {no_formula(name): name for name in names}
+            if unplaced := by_heading.keys() - set(self.header()):
                 raise Refusal(f"{self} has no column for {', '.join(sorted(unplaced))}. Replace it with -O.")
-            names = {name: name for name in self.header()}
+            names = {by_heading.get(heading, heading): heading for heading in self.header()}
         return replace(self.layout, columns=self.layout.columns or names, types=types)
 
     @contextmanager

@@ -18,15 +18,16 @@ XLSX_MAX_CELL = 32_767
 #: As a number would be written. 00042 is a code, and more than 15 digits would not survive.
 _PLAIN_NUMBER = re.compile(r"-?(?=[\d.]{1,15}$)(?:0|[1-9]\d*)(\.\d+)?", re.ASCII)
 #: Our own columns keep their type, whatever they hold: a title may be "1984".
-_DECLARED: dict[str, Any] = {field.name: field.type for field in fields(Assessment)} | {
-    "weight_percent": float
-}
-_DECLARED |= {name: column.type for name, column in COLUMNS.items()}
+_DECLARED: dict[str, Any] = {field.name: field.type for field in fields(Assessment)}
+_DECLARED |= {"weight_percent": float} | {name: column.type for name, column in COLUMNS.items()}
 _PARQUET_GROUP_BYTES = 16 * 1024 * 1024
 
 
 class ColumnTypes(dict[str, type]):
     """The narrowest type that holds every value of each column. A column with no value has none."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
 
     def add(self, row: Row) -> None:
         for name, value in row.items():
@@ -35,7 +36,7 @@ class ColumnTypes(dict[str, type]):
             kind = type(value) if isinstance(value, int | float) else str
             if (
                 isinstance(value, str)
-                and _DECLARED.get(name) is not str
+                and _declared_type(name, self._layout) is not str
                 and (number := _PLAIN_NUMBER.fullmatch(value))
             ):
                 kind = float if number[1] else int
@@ -45,8 +46,13 @@ class ColumnTypes(dict[str, type]):
             self[name] = kind if len(kinds) == 1 else float if kinds == {int, float} else str
 
 
+def _declared_type(name: str, layout: Layout) -> type | None:
+    """A field of the user's has none, even if it is called `year` or `size`."""
+    return _DECLARED.get(name) if layout.page_columns is None or name in layout.page_columns else None
+
+
 def _type_of(name: str, layout: Layout) -> type:
-    kind, declared = layout.types.get(name), _DECLARED.get(name, str)
+    kind, declared = layout.types.get(name), _declared_type(name, layout) or str
     return float if (kind, declared) == (int, float) else kind or declared
 
 

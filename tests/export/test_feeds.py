@@ -108,6 +108,14 @@ def test_appending_sets_aside_no_value_that_was_asked_for_whatever_its_name(scra
     assert scrapy.wait(scrapy.start("extract", "-o", "first.jsonl"), "first.jsonl").rows == rows
 
 
+@pytest.mark.parametrize("shape", [{"table": "auto"}, {"each": "tr:has(td)", "field.+/-": "td + td"}])
+def test_rows_are_added_under_a_heading_that_looks_like_a_formula(scrapy, serve, shape):
+    for team, points in ("wren", 3), ("owl", -2):
+        site = serve({"/": f"<table><tr><th>Team<th>+/-<tr><td>{team}<td>{points}</table>"})
+        result = scrapy.crawl("linkspider", seed=site.url, out="out.csv", **shape)
+    assert (result.status, [row["'+/-"] for row in result.rows]) == (0, ["3", "-2"])
+
+
 def test_equal_rows_of_one_crawl_are_all_kept(scrapy, serve):
     arguments = {"seed": serve({"/": "<li>a<li>a"}).url, "each": "li", "field.x": ".", "out": "out.csv"}
     assert [len(scrapy.crawl("linkspider", **arguments).rows) for _ in range(2)] == [2, 2]
@@ -128,7 +136,7 @@ def test_a_power_cut_that_leaves_the_file_ahead_of_the_store_doubles_no_row(scra
 def test_columns_of_plain_numbers_are_numeric_and_codes_stay_text(scrapy, serve):
     parquet = pytest.importorskip("pyarrow.parquet")
     site = serve({"/": "<title>1984</title><p><b>7</b><i>00042</i><u>3</u><p><b>1.5</b><i>17</i><u></u>"})
-    fields = {"each": "p", "field.price": "b", "field.sku": "i", "field.n": "u", "columns": "title,status"}
+    fields = {"each": "p", "field.price": "b", "field.sku": "i", "field.year": "u", "columns": "title,status"}
     scrapy.crawl("linkspider", "-o", "out.parquet", seed=site.url, out="out.xlsx", **fields)
     expected = [["1984", 200, 7, "00042", 3], ["1984", 200, 1.5, "17", None]]
     table = parquet.read_table(scrapy.folder / "out.parquet")

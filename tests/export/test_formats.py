@@ -23,8 +23,17 @@ def test_json_lines_keep_text_exactly_on_one_line(text):
     assert orjson.loads(line) == {"text": text}
 
 
-@given(st.dictionaries(st.text("ab 1<é.", min_size=1), st.text()))
+@given(st.dictionaries(st.text() | st.text("ab 1<é.:²µ⁶º½"), st.text()))
 def test_xml_is_well_formed_whatever_the_names_and_text(row):
     file = io.BytesIO()
     write_xml(file, [orjson.dumps(row)], Layout())
     assert len(ElementTree.fromstring(file.getvalue())[0]) == len(row)
+
+
+def test_xml_names_stay_readable():
+    file = io.BytesIO()
+    write_xml(
+        file, [orjson.dumps(dict.fromkeys(["km²", "Größe", "面积", "2020", "a b:c", "x-1.5"]))], Layout()
+    )
+    tags = [cell.tag for cell in ElementTree.fromstring(file.getvalue())[0]]
+    assert tags == ["km2", "Größe", "面积", "_2020", "a_b_c", "x-1.5"]

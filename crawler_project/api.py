@@ -1,13 +1,12 @@
 """Crawling from Python. The command does the work in a child process, so any event loop may be running."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -15,11 +14,10 @@ from typing import IO, Any
 
 import orjson
 
+from crawler_project.arguments.as_text import as_text
 from crawler_project.children import child_environment
 
 Row = dict[str, Any]
-#: What joins a list. A list of patterns means any of them.
-_SEPARATORS = {"seeds": " "} | dict.fromkeys(["actions", "allow", "deny", "missing", "only"], "|")
 _POLL_SECONDS = 0.05
 #: A crawl that has not stopped so long after it was told to is killed. It can still be resumed.
 _STOP_SECONDS = 5
@@ -130,13 +128,8 @@ def _flat(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for name, value in arguments.items():
         if isinstance(value, Mapping):
             yield from _flat({f"{name}.{member}": setting for member, setting in value.items()})
-        elif isinstance(value, re.Pattern):
-            flags = "".join(letter for letter in "imsx" if value.flags & re.RegexFlag[letter.upper()])
-            yield name, f"(?{flags})" * bool(flags) + value.pattern
-        elif isinstance(value, Iterable) and not isinstance(value, str):
-            yield name, _SEPARATORS.get(name, ",").join(map(str, value))
         elif value is not None:
-            yield name, str(int(value) if isinstance(value, bool) else value)
+            yield name, as_text(name, int(value) if isinstance(value, bool) else value)
 
 
 def _setting(value: Any) -> str:

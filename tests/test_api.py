@@ -1,4 +1,5 @@
 import asyncio
+import re
 import subprocess
 import sys
 
@@ -30,6 +31,13 @@ def test_rows_arrive_inside_a_running_loop_and_can_be_made_again(serve):
 
     assert asyncio.run(prices()) == [str(n) for n in range(60)]
     assert next(extract(columns=["url", "title"]))["title"] == "Item"
+
+
+def test_lists_may_hold_compiled_patterns_and_urls_with_spaces(serve):
+    site = serve({"/a%20b": page("/OLD", "/tmp", "/draft", "/TMP"), "/TMP": page()})
+    deny = [re.compile("(?i)/old"), re.compile("/ tmp  # scratch", re.VERBOSE), "/draft"]
+    assert len(list(crawl("linkspider", seeds=[site.url + "/a b"], deny=deny, delay=0))) == 2
+    assert site.pages == ["/a%20b", "/TMP"]
 
 
 def test_leaving_the_loop_stops_the_crawl_and_the_same_call_resumes(serve):

@@ -8,6 +8,8 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from w3lib.http import basic_auth_header
 
+from crawler_project.arguments import values
+from crawler_project.arguments.as_text import as_text
 from crawler_project.arguments.declared import Arguments
 from crawler_project.arguments.seed_list import SeedList
 from crawler_project.job.contract import SpiderContract
@@ -47,7 +49,7 @@ class DeclaredSpider(SpiderContract, Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.arguments.apply(crawler.settings)
         identity = {
-            name: without_credentials(str(value))
+            name: cls._recorded(name, value)
             for name, value in cls.Arguments.identity(spider._given).items()
             if name not in ("seed", "seeds")
         }
@@ -64,6 +66,13 @@ class DeclaredSpider(SpiderContract, Spider):
         }
         crawler.settings.setdict(changes, priority="spider")
         return spider
+
+    @classmethod
+    def _recorded(cls, name: str, value: Any) -> str:
+        """As the job keeps it, for `extract` too. In `child::a[@href]` there is no password to take out."""
+        readers = cls.Arguments.declared[name.partition(".")[0]].readers
+        is_expression = not {values.selector, values.regex, values.pattern}.isdisjoint(readers)
+        return as_text(name, value) if is_expression else without_credentials(as_text(name, value))
 
     def _basic_logins(self) -> dict[str, bytes]:
         """By site, the Authorization header for a seed with user:password@ in it."""

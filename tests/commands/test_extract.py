@@ -26,6 +26,13 @@ def test_rows_are_made_again_without_a_request(scrapy, serve):
     assert site.log == []
 
 
+def test_a_selector_that_looks_like_a_login_is_kept_whole(scrapy, serve):
+    shape = {"each": "dt", "field.call": 'following-sibling::dd[@class="call"][1]'}
+    crawled = scrapy.crawl("linkspider", seed=serve({"/": "<dt>Owl<dd class=call>Hoot"}).url, **shape)
+    assert [row["call"] for row in crawled.rows] == ["Hoot"]
+    assert extract(scrapy).rows == crawled.rows
+
+
 def test_unit_guides_are_read_again(scrapy, practice):
     crawled = scrapy.crawl("unitguide", seed=practice + "/units")
     assert sorted(map(str, extract(scrapy).rows)) == sorted(map(str, crawled.rows))

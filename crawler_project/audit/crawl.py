@@ -15,7 +15,7 @@ from crawler_project.audit.links import LinkRole
 from crawler_project.audit.page import Facts, identity, is_canonical, is_copy
 from crawler_project.audit.reading import PageTest, read_pages
 from crawler_project.store.findings import FindingTables
-from crawler_project.store.graph import Url
+from crawler_project.store.graph import GraphQueries, Url
 from crawler_project.store.page_facts import FoundLink, PageFactTables
 from crawler_project.store.states import Kind, State
 from crawler_project.store.store import Store
@@ -53,7 +53,8 @@ class Crawl:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.graph = LinkGraph(store)
+        self.aliases = _aliases(GraphQueries(store))
+        self.graph = LinkGraph(store, self.aliases)
         self.tables = PageFactTables(store)
         self.findings = FindingTables(store)
         self.failures = {failure.id: failure for failure in failures(self.graph)}
@@ -101,17 +102,6 @@ class Crawl:
 
     def _find(self, url: str) -> int | None:
         return self.graph.urls.id_of_key(page_key(url))
-
-    @cached_property
-    def aliases(self) -> dict[int, int]:
-        """For each page such as /index.html, the page that was fetched under its folder's name."""
-        found = {}
-        for index in self.graph.urls.index_files():
-            if (folder := self.find(identity(index.url))) and folder != index.id:
-                twin = self.graph.urls.get(folder)
-                if (twin.state, twin.kind, twin.title) == (State.DONE, Kind.PAGE, index.title):
-                    found[index.id] = folder
-        return found
 
     def page_at(self, url_id: int) -> int:
         """Where a visitor ends up, past redirects and aliases."""
@@ -165,6 +155,17 @@ class Crawl:
                     reached[end] = step
                     line.append(end)
         return reached
+
+
+def _aliases(urls: GraphQueries) -> dict[int, int]:
+    """For each page such as /index.html, the page that was fetched under its folder's name."""
+    found = {}
+    for index in urls.index_files():
+        if (folder := urls.id_of_key(page_key(identity(index.url)))) and folder != index.id:
+            twin = urls.get(folder)
+            if (twin.state, twin.kind, twin.title) == (State.DONE, Kind.PAGE, index.title):
+                found[index.id] = folder
+    return found
 
 
 def _page(url: Url, facts: bytes | None) -> CrawledPage:

@@ -1,6 +1,7 @@
 """A job's links, with each link to a redirect counted for the URL where that redirect ends."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -21,8 +22,10 @@ class Inlinks:
 class LinkGraph:
     """Works on URL IDs, and reads the links page by page: a job may hold millions."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, aliases: Mapping[int, int] | None = None) -> None:
+        """A link to one of the `aliases` counts for the page that it is another name of."""
         self.store = store
+        self._aliases = aliases or {}
         self.urls = GraphQueries(store)
         self.url = store.urls.url
         self.redirects = self.urls.redirects()
@@ -43,8 +46,10 @@ class LinkGraph:
         """Where the links of a page end up, itself aside."""
         followed, others = self.urls.links_of(page)
         found = set(followed + others if nofollow else followed)
-        redirected = self.ends.keys() & found
-        return (found - redirected | {self.ends[link] for link in redirected}) - {page}
+        for leads_to in (self.ends, self._aliases):
+            if moved := leads_to.keys() & found:
+                found = found - moved | {leads_to[link] for link in moved}
+        return found - {page}
 
     @cached_property
     def sites(self) -> dict[str, str]:
@@ -53,7 +58,7 @@ class LinkGraph:
 
     @cached_property
     def linking_pages(self) -> list[tuple[int, str]]:
-        return self.urls.linking_pages()
+        return [(page, site) for page, site in self.urls.linking_pages() if page not in self._aliases]
 
     @cached_property
     def inlinks(self) -> Inlinks:

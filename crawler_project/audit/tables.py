@@ -21,18 +21,20 @@ ISSUE_COLUMNS = ("check", "severity", "url", "detail", "referrer", "text")
 PAGE_COLUMNS: dict[str, Callable[[Crawl, CrawledPage], Any]] = {
     "url": lambda crawl, page: page.url,
     "status": lambda crawl, page: page.status,
-    "depth": lambda crawl, page: crawl.clicks.get(page.id, (None,))[0],
+    "depth": lambda crawl, page: crawl.clicks.get(crawl.page_at(page.id), (None,))[0],
     "title": lambda crawl, page: page.title,
     "description": lambda crawl, page: page.facts.description,
     "h1": lambda crawl, page: page.facts.h1,
     "lang": lambda crawl, page: page.facts.lang,
     "canonical": lambda crawl, page: next(iter(page.facts.canonicals), ""),
     "noindex": lambda crawl, page: page.noindex,
-    "in_sitemap": lambda crawl, page: page.id in crawl.listed_pages if crawl.in_sitemap else None,
+    "in_sitemap": lambda crawl, page: (
+        crawl.page_at(page.id) in crawl.listed_pages if crawl.in_sitemap else None
+    ),
     "words": lambda crawl, page: page.facts.words,
     "size": lambda crawl, page: page.facts.size,
     "response_ms": lambda crawl, page: page.facts.response_ms,
-    "inlinks": lambda crawl, page: crawl.graph.inlinks.pages[page.id],
+    "inlinks": lambda crawl, page: crawl.graph.inlinks.pages[crawl.page_at(page.id)],
 }
 
 

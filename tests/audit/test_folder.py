@@ -133,3 +133,14 @@ def test_a_file_is_one_page_however_a_link_escapes_its_name(scrapy):
     result = scrapy.run("audit", "site")
     assert "Read 2 pages" in result.stderr
     assert "orphan" not in result.stdout
+
+
+def test_a_folder_and_its_index_file_share_their_depth_links_and_sitemap_entry(scrapy):
+    scrapy.write("site/index.html", '<a href="guide/index.html">Guide</a><a href="index.html">Home</a>')
+    scrapy.write("site/guide/index.html", '<a href="../index.html">Home</a><a href="./">Top</a>')
+    scrapy.write("site/sitemap.xml", "<urlset><url><loc>/guide/index.html</loc></url></urlset>")
+    scrapy.run("audit", "./site")
+    rows = scrapy.run("report", "--table", "pages", "-O", "pages.jsonl", out="pages.jsonl").rows
+    facts = {row["url"].split("/", 3)[3]: (row["depth"], row["in_sitemap"], row["inlinks"]) for row in rows}
+    assert facts[""] == facts["index.html"] == (0, False, 1)
+    assert facts["guide/"] == facts["guide/index.html"] == (1, True, 1)

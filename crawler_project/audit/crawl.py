@@ -12,7 +12,7 @@ import orjson
 from crawler_project.audit.broken import Failure, failures
 from crawler_project.audit.graph import LinkGraph
 from crawler_project.audit.links import LinkRole
-from crawler_project.audit.page import Facts, identity, is_canonical, is_copy
+from crawler_project.audit.page import Facts, identity, is_canonical, is_indexable
 from crawler_project.audit.reading import PageTest, read_pages
 from crawler_project.store.findings import FindingTables
 from crawler_project.store.graph import GraphQueries, Url
@@ -44,8 +44,7 @@ class CrawledPage:
 
     @property
     def is_indexable(self) -> bool:
-        """Is it meant to show in search results under this URL?"""
-        return not (is_copy(self.url, self.facts.canonicals) or self.facts.only_refreshes or self.noindex)
+        return is_indexable(self.url, self.facts, noindex=self.noindex)
 
 
 class Crawl:

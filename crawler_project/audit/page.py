@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler_project.audit.links import Link, LinkRole, all_links
 from crawler_project.content.columns import COLUMNS
+from crawler_project.content.declared import canonical_hrefs
 from crawler_project.content.document import Document
 from crawler_project.content.text import squeeze
 from crawler_project.urls.keys import page_key
@@ -15,7 +16,6 @@ from crawler_project.urls.resolve import resolve, without_credentials
 
 #: What a web server sends for a folder.
 INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:[sx]?html?|php|aspx?)$", re.IGNORECASE)
-_CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical\b', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,12 @@ def is_canonical(url: str, canonicals: list[str]) -> bool:
     return not canonicals or not canonicals[0].startswith("http") or identity(canonicals[0]) == identity(url)
 
 
-def is_copy(url: str, canonicals: list[str]) -> bool:
+def is_indexable(url: str, facts: Facts, *, noindex: bool) -> bool:
+    """Is the page meant to show in search results under this URL?"""
+    return not (_is_copy(url, facts.canonicals) or facts.only_refreshes or noindex)
+
+
+def _is_copy(url: str, canonicals: list[str]) -> bool:
     """A preview's page is no copy, though its canonical names the same path on the published site."""
     if is_canonical(url, canonicals):
         return False
@@ -76,8 +81,8 @@ class AuditedPage(Document):
 
     @cached_property
     def canonicals(self) -> list[str]:
-        hrefs = [node.attrs.sget("href") for node in self.tree.css("link[rel~=canonical i][href]")]
-        hrefs += _CANONICAL_HEADER.findall(", ".join(self.snapshot.headers.get("Link", ())))
+        links = [attributes for tag, attributes in self.references if tag == "link"]
+        hrefs = canonical_hrefs(links, self.snapshot.headers.get("Link", []))
         return list(dict.fromkeys(map(self.absolute, hrefs)))
 
     @cached_property
@@ -99,8 +104,7 @@ class AuditedPage(Document):
 
     @cached_property
     def is_indexable(self) -> bool:
-        """Is it meant to show in search results under this URL?"""
-        return not (is_copy(self.url, self.canonicals) or self.only_refreshes or "noindex" in self.directives)
+        return is_indexable(self.url, self.facts, noindex="noindex" in self.directives)
 
     def absolute(self, href: str) -> str:
         return resolve(self.base, href, self.encoding) or without_credentials(href)

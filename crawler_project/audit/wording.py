@@ -1,13 +1,12 @@
 """How the report, the summary and `--why` put things."""
 
 import shlex
-from pathlib import Path
 from urllib.parse import unquote
 
 from crawler_project.audit import job_facts
 from crawler_project.audit.broken import Failure, is_masked_mail
 from crawler_project.audit.graph import LinkGraph
-from crawler_project.console.summary import count
+from crawler_project.console.summary import count, short_path
 from crawler_project.program import PROGRAM
 from crawler_project.store.findings import Tally
 from crawler_project.store.graph import Url
@@ -18,10 +17,8 @@ from crawler_project.urls.parts import origin_of
 
 
 def report_command(store: Store) -> str:
-    """The start of a command about this job. Its path is relative if it lies below the working folder."""
-    folder, here = store.folder.absolute(), Path.cwd()
-    path = folder.relative_to(here) if folder.is_relative_to(here) else folder
-    return f"{PROGRAM} report {shlex.quote(str(path))}"
+    """The start of a command about this job."""
+    return f"{PROGRAM} report {shlex.quote(short_path(store.folder))}"
 
 
 def subject(graph: LinkGraph) -> str:

@@ -75,7 +75,7 @@ def summarise(job: Job, spider: str, seconds: float, outputs: list[str], *, has_
         facts.append(("Skipped", skip_counts(skipped)))
     if ledger.done:
         facts += _labelled("Failed", list(_failures(job, total("failed") + skipped.get(Reason.TOO_LARGE, 0))))
-    facts += [*_labelled("Output", outputs), ("Job", f"{_short(job.folder)} ({file_size(store.size)})")]
+    facts += [*_labelled("Output", outputs), ("Job", f"{short_path(job.folder)} ({file_size(store.size)})")]
     problems = list(verdict.problems)
     if len(problems) > _SITE_PROBLEMS_SHOWN:
         problems[_SITE_PROBLEMS_SHOWN:] = [f"And {len(problems) - _SITE_PROBLEMS_SHOWN:,} more like these."]
@@ -211,5 +211,6 @@ def limit_advice(skipped: dict[str, int], depth: float, budget: str) -> Iterator
         )
 
 
-def _short(path: Path) -> str:
+def short_path(path: Path) -> str:
+    """Relative, if it lies below the working folder."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

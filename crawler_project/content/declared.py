@@ -50,10 +50,14 @@ def lang(tree: LexborHTMLParser, content_language: list[str]) -> str:
 
 
 def canonical(links: list[dict[str, str | None]], link_headers: list[str], base: str, encoding: str) -> str:
-    """`links` are the attributes of the page's `<link>` elements."""
+    urls = (resolve(base, href, encoding) for href in canonical_hrefs(links, link_headers))
+    return next(filter(None, urls), "")
+
+
+def canonical_hrefs(links: list[dict[str, str | None]], link_headers: list[str]) -> list[str]:
+    """As they are written. `links` are the attributes of the page's `<link>` elements."""
     hrefs = [link["href"] or "" for link in links if "href" in link and "canonical" in relations(link)]
-    hrefs += _CANONICAL_HEADER.findall(", ".join(link_headers))
-    return next(filter(None, (resolve(base, href, encoding) for href in hrefs)), "")
+    return hrefs + _CANONICAL_HEADER.findall(", ".join(link_headers))
 
 
 def json_ld(tree: LexborHTMLParser) -> list[Any]:

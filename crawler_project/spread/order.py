@@ -1,7 +1,7 @@
 """What the user asks to spread, and whether it can be."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -128,7 +128,7 @@ def _check_names(given: Mapping[str, str]) -> None:
             raise WrongArguments(f"{name}: {_EXPOSED} Write env:VARIABLE, and set that on each node.")
 
 
-def _check_seeds(seeds: list[str]) -> None:
+def _check_seeds(seeds: Iterable[str]) -> None:
     for seed in seeds:
         if is_local(seed):
             raise WrongArguments("seed: saved pages are not on the nodes. Use `scrapy crawl`.")

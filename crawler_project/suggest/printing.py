@@ -5,6 +5,7 @@ import shutil
 from dataclasses import asdict
 
 from crawler_project.console.printing import print_lines, print_table
+from crawler_project.console.summary import count
 from crawler_project.content.text import squeeze
 from crawler_project.suggest.advice import Advice
 
@@ -40,7 +41,7 @@ def _print_json(found: dict[str, object]) -> None:
 def _print_advice(advice: Advice) -> None:
     width = max(map(len, advice.arguments))
     print_lines(f"{name:{width}}  {selector}" for name, selector in advice.arguments.items())
-    print_lines(["", f"{advice.rows:,} {'row' if advice.rows == 1 else 'rows'} on this page:"])
+    print_lines(["", f"{count(advice.rows, 'row')} on this page:"])
     columns = list(advice.preview[0])
     room = max(_NARROWEST_COLUMN, shutil.get_terminal_size().columns // len(columns) - 2)
     print_table(columns, ([_shortened(value, room) for value in row.values()] for row in advice.preview))

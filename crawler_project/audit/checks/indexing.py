@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from crawler_project.audit import job_facts
 from crawler_project.audit.checks.check import Finding, Need, Severity, check
+from crawler_project.audit.checks.redirects import PERMANENT
 from crawler_project.audit.crawl import Crawl, CrawledPage
 from crawler_project.audit.links import LinkRole
 from crawler_project.audit.page import identity
@@ -92,7 +93,7 @@ def hreflang_error(crawl: Crawl) -> Iterator[Finding]:
 def _translation_problem(crawl: Crawl, page: CrawledPage, url: str) -> str:
     url_id = crawl.find(url)
     # The address for "x-default" may choose a language by a temporary redirect.
-    if url_id and url_id in crawl.graph.redirects and crawl.graph.urls.get(url_id).status not in (301, 308):
+    if url_id and url_id in crawl.graph.redirects and crawl.graph.urls.get(url_id).status not in PERMANENT:
         return why_broken(crawl, url)
     if problem := why_broken(crawl, url) or why_not_indexable(crawl, url_id):
         return problem

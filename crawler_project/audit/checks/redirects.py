@@ -10,7 +10,7 @@ from crawler_project.audit.links import LinkRole
 from crawler_project.store.graph import Url
 from crawler_project.store.states import State
 
-_PERMANENT = (301, 308)
+PERMANENT = (301, 308)
 
 
 def _working_redirects(crawl: Crawl) -> Iterator[tuple[Url, bool]]:
@@ -66,6 +66,6 @@ def redirect_chain(crawl: Crawl) -> Iterator[Finding]:
 def link_to_redirect(crawl: Crawl) -> Iterator[Finding]:
     # A temporary redirect is meant to be linked to.
     moved = {
-        url.id for url, is_chain in _working_redirects(crawl) if url.status in _PERMANENT and not is_chain
+        url.id for url, is_chain in _working_redirects(crawl) if url.status in PERMANENT and not is_chain
     }
     return _links_to(crawl, moved)

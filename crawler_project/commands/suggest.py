@@ -6,7 +6,7 @@ from w3lib.url import file_uri_to_path
 
 from crawler_project.arguments import values
 from crawler_project.console.command import ProjectCommand, add_spider_arguments, spider_arguments
-from crawler_project.content.document import Document
+from crawler_project.content.document import Document, TooLarge
 from crawler_project.job.run import run
 from crawler_project.program import PROGRAM
 from crawler_project.refusal import Refusal, WrongArguments
@@ -36,11 +36,14 @@ class Command(ProjectCommand):
         if not args:
             raise WrongArguments(f"Give a page, as in `{PROGRAM} suggest example.com/item/1 price='$12.00'`.")
         examples = _examples(args[1:])
-        adviser = self._adviser({"seed": args[0]} | _without_seeds(spider_arguments(opts)))
-        if examples:
-            print_suggestion(adviser.for_values(examples), as_json=opts.json)
-        else:
-            print_found(adviser.for_listings(), adviser.for_tables(), adviser.hint(), as_json=opts.json)
+        try:
+            adviser = self._adviser({"seed": args[0]} | _without_seeds(spider_arguments(opts)))
+            if examples:
+                print_suggestion(adviser.for_values(examples), as_json=opts.json)
+            else:
+                print_found(adviser.for_listings(), adviser.for_tables(), adviser.hint(), as_json=opts.json)
+        except TooLarge as error:
+            raise Refusal(f"The page is {error}.") from None
 
     def _adviser(self, arguments: dict[str, str]) -> "Adviser":
         from crawler_project.suggest.advice import Adviser

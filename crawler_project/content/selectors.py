@@ -7,9 +7,10 @@ from typing import Any
 from cssselect import SelectorError
 from cssselect.xpath import XPathExpr
 from lxml import etree
-from parsel import Selector
+from lxml.html import HTMLParser
 from parsel.csstranslator import HTMLTranslator
 
+from crawler_project.content.document import TooLarge
 from crawler_project.content.text import squeeze
 
 #: An element of lxml, whose stubs know too little of it.
@@ -31,7 +32,12 @@ _XPATH_ERRORS = (etree.XPathError, re.error, TypeError, ValueError)
 
 
 def parse(html: str) -> Element:
-    return Selector(text=html, type="html").root
+    """Raises TooLarge where libxml2 would give up, and silently leave out the rest of the page."""
+    parser = HTMLParser(encoding="utf-8", huge_tree=True)
+    root = etree.fromstring(html.encode(), parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise TooLarge("too large: nested over 2,048 levels deep, which is the limit for selectors")
+    return root
 
 
 def select(xpath: etree.XPath, scope: Element) -> Any:

@@ -144,3 +144,13 @@ def test_a_selector_is_refused_in_one_line_or_works(pieces):
 def test_each_gives_one_row_per_match_in_order(texts):
     page = LexborHTMLParser("".join(f"<li><b>{escape(text)}</b></li>" for text in texts))
     assert Fields({"x": "."}, "li").rows(page, BASE) == [{"x": text} for text in texts]
+
+
+def test_a_page_too_deep_for_selectors_is_refused_and_not_cut_short(scrapy, serve):
+    site = serve({f"/{depth}": "<div>" * depth + "<h2>Wren</h2>" for depth in (2000, 2100)})
+    shape = {"columns": "url,error", "field.name": "h2"}
+    result = scrapy.crawl("linkspider", seeds=f"{site.url}/2000 {site.url}/2100", **shape)
+    assert result.row("/2000")["name"] == "Wren"
+    assert "nested over 2,048 levels" in result.row("/2100")["error"]
+    advice = scrapy.run("suggest", f"{site.url}/2100", "-a", "delay=0")
+    assert (advice.status, advice.stderr.splitlines()[-1][:28]) == (1, "error: The page is too large")

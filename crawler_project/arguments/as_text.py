@@ -1,7 +1,7 @@
 """An argument that was given in Python, as it would be typed after -a."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 #: A list of these means any of them.
@@ -12,7 +12,7 @@ _LEADING_FLAGS = re.compile(r"^\(\?[a-zL]+\)")
 def as_text(name: str, value: Any) -> str:
     if isinstance(value, re.Pattern):
         return _with_flags(value)
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
         return str(value)
     members = [as_text(name, member) for member in value]
     if name == "seeds":

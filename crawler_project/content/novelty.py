@@ -83,8 +83,13 @@ class Memory:
         self.learn_terms(url)
         return True
 
-    def novelty(self, url: str, page: Extraction, body: bytes, values: Iterable[str] = ()) -> Novelty:
-        """Judge a page, and remember it. `values` are what the user's own fields found in it."""
+    def novelty(
+        self, url: str, page: Extraction, body: bytes, values: Iterable[str] = (), *, is_part: bool = False
+    ) -> Novelty:
+        """Judge a page, and remember it. `values` are what the user's own fields found in it.
+
+        If it may be a part of another page, as a tab is, even a short line of its own is news.
+        """
         shape, terms = shape_of(url), self.learn_terms(url)
         all_lines = "\n".join([page.title, page.text, *values]).encode(errors="replace").split(b"\n")
         lines = [line.decode() for line in self._learn_bytes(all_lines, _Part.LINE)]
@@ -94,13 +99,13 @@ class Memory:
         if sum(len(line) > _SLIGHT for line in lines) > _FEW_LINES:
             return Novelty.NEW
         has_new_word = shape.pairs and self._learn_words(lines, shape)
-        if len(shape.pairs) > 1 and not (terms or has_new_word) and _offers_filters(url, page):
+        if len(shape.pairs) > 1 and not (terms or has_new_word) and count_filters(url, page) > 1:
             lines = []  # Known filters, combined in a new way, put known words in a new order.
         verdicts = self._judge_lines([*filter(_LETTER.search, lines), *figures], shape)
         new_lines = verdicts.count(Novelty.NEW)
         is_slight = new_lines <= _FEW_LINES and sum(map(len, lines + figures)) < _SLIGHT
         has_new_title = page.title in lines and verdicts[:1] == [Novelty.NEW]
-        is_detail = is_slight and shape.pairs and not (terms or has_new_title)
+        is_detail = is_slight and shape.pairs and not (terms or has_new_title or is_part)
         if has_new_picture or (new_lines and not is_detail):
             return Novelty.NEW
         is_echo = new_lines or (verdicts and not all(map(shape.is_date, terms)))
@@ -179,9 +184,10 @@ def without_dates(text: str) -> str:
     return _DATE.sub("", text) if _DATE_SIGN.search(text) else text
 
 
-def _offers_filters(url: str, page: Extraction) -> bool:
+def count_filters(url: str, page: Extraction) -> int:
+    """The page's links to its own path with a query."""
     own = url.partition("?")[0] + "?"
-    return sum(link.startswith(own) for link in page.links.plain + page.links.nofollow) > 1
+    return sum(link.startswith(own) for link in page.links.plain + page.links.nofollow)
 
 
 def _words_of(shape: Shape) -> set[str]:

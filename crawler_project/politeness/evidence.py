@@ -11,6 +11,7 @@ from crawler_project.content.novelty import Memory, Novelty
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
 from crawler_project.job.visit import Visit
+from crawler_project.politeness.placeholders import Placeholders
 from crawler_project.store.patterns import Tally
 from crawler_project.store.states import Kind, Reason, State
 from crawler_project.urls.keys import page_key
@@ -61,6 +62,7 @@ class Evidence(JobPart):
     def __init__(self, job: Job) -> None:
         self._job, self._patterns = job, job.store.patterns
         self._charged: dict[int, list[str]] = {}
+        self._placeholders = Placeholders()
         #: No URL of another site needs a second look.
         self.sites_with_barren_pages: set[str] = set()
         self._sites_with_views: set[str] = set()
@@ -116,31 +118,32 @@ class Evidence(JobPart):
         return not (is_compared or "noindex" in page.directives) and self.memory.learn_name(visit.url)
 
     def _weigh(self, visit: Visit, page: Extraction) -> None:
-        snapshot, self._has_doubts = visit.outcome.snapshot, True
+        self._has_doubts = True
         referrer = next(self._patterns.ancestors(visit.referrer), None)
         is_marked = bool(referrer and not referrer.noindex and "noindex" in page.directives)
-        # /item/7/reviews may be a part of the item that is only kept out of search engines.
-        if is_below := bool(referrer and is_marked and _is_below(visit.url, referrer.url)):
+        shape, view = shape_of(visit.url), view_of(visit.url, referrer.url) if referrer else None
+        is_below = bool(referrer and is_marked and _is_below(visit.url, referrer.url))
+        if is_below:
             self._learn_kept(visit.referrer)
-        values = [str(row.get(name)) for row in page.rows for name, _ in self._job.plan.fields]
-        # What a field finds may depend on the URL, as a relative link does.
-        if snapshot and not values and self.memory.is_copy(visit.url, snapshot.packed):
-            novelty = Novelty.SEEN
-        else:
-            novelty = self.memory.novelty(visit.url, page, snapshot.body if snapshot else b"", values)
+        # /item/7/reviews or ?tab=reviews may be a part of the item that is only kept out of search engines.
+        is_part = is_below or bool(view and is_marked and view.adds_word and not view.is_tool)
+        novelty = self._novelty(visit, page, is_part=is_part)
         if visit.outcome.is_soft_404:  # Like a real 404, it says nothing of the next URL of its kind.
             self._patterns.set_novelty(visit.id, Novelty.SEEN)
             return
-        shape, view = shape_of(visit.url), view_of(visit.url, referrer.url) if referrer else None
-        is_own_part = is_below and novelty is not Novelty.SEEN
-        if view and is_marked and not is_own_part and self._is_by_product(visit, shape, view):
-            novelty = Novelty.SEEN
-            self._charge(visit, [view.pattern], Sign.NOINDEX)
-        elif novelty is Novelty.SEEN or (
-            novelty is Novelty.ECHO and view and is_marked and not shape.is_counted
-        ):
-            novelty = Novelty.SEEN
-            self._charge(visit, patterns_of(shape, view) + shape.combinations, _sign(visit, page, shape))
+        is_by_product = bool(view and is_marked and self._is_by_product(visit, shape, view))
+        is_tool = is_by_product and not is_part  # An editor has text of its own, yet is no content.
+        is_echoing_view = novelty is Novelty.ECHO and view and is_marked and not shape.is_counted
+        if is_tool or is_echoing_view or novelty is Novelty.SEEN:
+            novelty, narrowest = Novelty.SEEN, view.pattern if view else shape.kind
+            # A page with news has only so many links, so to fetch them all is no trap.
+            may_be_placeholder = referrer and not referrer.novelty and not is_tool
+            tally = self._patterns.tally(visit.site, narrowest)
+            is_barren = not (may_be_placeholder and self._placeholders.admit(visit.url, page, tally))
+            if is_barren and is_by_product:
+                self._charge(visit, [narrowest], Sign.NOINDEX)
+            elif is_barren:
+                self._charge(visit, patterns_of(shape, view) + shape.combinations, _sign(visit, page, shape))
         else:
             if novelty is Novelty.NEW:
                 self._credit(
@@ -157,6 +160,15 @@ class Evidence(JobPart):
         if novelty is not Novelty.NEW:
             self._patterns.set_novelty(visit.id, novelty)
 
+    def _novelty(self, visit: Visit, page: Extraction, *, is_part: bool) -> Novelty:
+        snapshot = visit.outcome.snapshot
+        values = [str(row.get(name)) for row in page.rows for name, _ in self._job.plan.fields]
+        # What a field finds may depend on the URL, as a relative link does.
+        if snapshot and not values and self.memory.is_copy(visit.url, snapshot.packed):
+            return Novelty.SEEN
+        body = snapshot.body if snapshot else b""
+        return self.memory.novelty(visit.url, page, body, values, is_part=is_part)
+
     def _learn_kept(self, url_id: int | None) -> None:
         """A page that was plainly new has not been read into the memory."""
         store = self._job.store
@@ -165,7 +177,7 @@ class Evidence(JobPart):
                 self.memory.novelty(kept.url, extract(kept, Plan()), kept.body)
 
     def _is_by_product(self, visit: Visit, shape: Shape, view: View) -> bool:
-        """A history or an editor has text of its own, yet is no content. A listing's next page is."""
+        """Is this noindex view one that a few samples can speak for? A listing's next page is not."""
         only = self._job.plan.only
         if shape.is_counted or not view.adds_word or (only and only.search(visit.url)):
             return False

@@ -17,6 +17,11 @@ _DATED = re.compile(
     re.IGNORECASE,
 )
 _DATE_PART = re.compile(r"[\d_.W-]+(?:\.\w+)?")
+#: A page's tools. A tab may be called "history" or "info" too, so those must be given as commands.
+_TOOL = re.compile(
+    r"(?<![a-z])(?:edit|diff|revisions|backlinks?|\w*linkshere|(?:action|do)=(?:history|info))(?![a-z])",
+    re.IGNORECASE,
+)
 #: Ends the pattern of all the URLs that combine a parameter with others.
 AND_OTHERS = "&…"
 #: So many leading folders tell the parts of a site apart.
@@ -82,6 +87,11 @@ class View:
     #: It adds a word to that name, or a number. A number may well stand for another page.
     adds_word: bool
     adds_number: bool
+
+    @property
+    def is_tool(self) -> bool:
+        """Is it named as the page's editor, its history or the like?"""
+        return self.adds_word and _TOOL.search(self.pattern) is not None
 
 
 @lru_cache(maxsize=2000)

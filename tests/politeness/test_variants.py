@@ -175,9 +175,10 @@ def test_urls_that_only_look_like_files_are_read(scrapy, serve, arguments):
 
 
 def test_a_word_that_chooses_another_view_is_tried_whatever_its_neighbours_showed(scrapy, serve):
-    routes = {f"/app?do=share&n={n}": html("Share this") for n in range(100)}
+    form = html("Share this", "<input type=password>")
+    routes = {f"/app?do=share&n={n}": form for n in range(100)}
     routes |= {f"/app?do=show&n={n}": html("Record", prose(n)) for n in range(3)}
-    routes |= {f"/app?do=share&n={n}": html("Share this") for n in range(100, 300)}
+    routes |= {f"/app?do=share&n={n}": form for n in range(100, 300)}
     result = crawl(scrapy, serve(routes | {"/": html("App", *map(link, routes))}))
     assert count(result, "/app?do=show") == 3
     assert count(result, "/app?do=share") < 60
@@ -203,3 +204,40 @@ def test_one_fruitful_sample_brings_its_kind_back(scrapy, serve):
     routes = {f"/r?key=k{n}": html("Withdrawn") if n < 95 else html("Record", prose(n)) for n in range(100)}
     site = serve(routes | {"/": html("Records", *map(link, routes))})
     assert sum(row["title"] == "Record" for row in crawl(scrapy, site).rows) == 5
+
+
+@pytest.mark.parametrize("address", ["/r?id={}", "/r?do=show&key=k{}", "/r/{}"])
+def test_a_few_records_among_hundreds_of_placeholders_are_found(scrapy, serve, address):
+    routes = {
+        address.format(n): html("Record", prose(n)) if n in (123, 402, 451) else html("Withdrawn")
+        for n in range(500)
+    }
+    site = serve(routes | {"/": html("Records", *map(link, routes))})
+    assert sum(row["title"] == "Record" for row in crawl(scrapy, site).rows) == 3
+
+
+@pytest.mark.parametrize(
+    ("tab", "reviewed"), [("tab=reviews", range(60)), ("tab=history", range(60)), ("do=reviews", (31, 47))]
+)
+def test_a_noindex_view_in_the_query_is_judged_by_its_text(scrapy, serve, tab, reviewed):
+    routes = {"/": html("Shop", *(link(f"/shop?item={n}") for n in range(60)))}
+    for n in range(60):
+        item, review = f"/shop?item={n}", f"Good: {prose(-n - 1)[:60]}" if n in reviewed else "None yet"
+        routes[item] = html(f"Item {n}", prose(n), link(f"{item}&{tab}"), link(f"{item}&as=print"))
+        routes[f"{item}&as=print"] = html(f"Item {n}", prose(n), head=NOINDEX)
+        routes[f"{item}&{tab}"] = html(f"Item {n}", review, head=NOINDEX)
+    rows = crawl(scrapy, serve(routes)).rows
+    assert sum("Good: " in row["text"] for row in rows) == len(reviewed)
+    assert sum(row["url"].endswith("print") for row in rows) < 20
+
+
+def test_links_to_each_post_of_a_thread_and_to_a_login_are_no_placeholders(scrapy, serve):
+    routes = {"/": html("Forum", *(link(f"/topic/{n}") for n in range(30)))}
+    for n in range(30):
+        posts = range(n * 10 + 100, n * 10 + 110)
+        thread = html(f"Topic {n}", *(prose(p) + link(f"/post?p={p}") + link(f"/quote?p={p}") for p in posts))
+        routes |= dict.fromkeys([f"/topic/{n}", *(f"/post?p={p}" for p in posts)], thread)
+        routes |= {f"/quote?p={p}": html("Members", "<input type=password>") for p in posts}
+    result = crawl(scrapy, serve(routes))
+    assert count(result, "/topic/") == 30
+    assert max(count(result, "/post"), count(result, "/quote")) < 100

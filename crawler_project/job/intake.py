@@ -77,7 +77,8 @@ class Intake:
 
     def redirect(self, visit: Visit, request: Request) -> None:
         """Settle `visit` as a redirect, and queue its target like a link that costs no click."""
-        url = address(request) + (route_of(request.url) if "#" in visit.url else "")
+        has_routes = self._crawler.settings["RENDER"] == "chromium" and visit.kind is Kind.PAGE
+        url = address(request) + (route_of(request.url) if has_routes else "")
         found = Discovery(
             visit.kind, visit.depth, visit.seed, visit.referrer, 1_000, visit.hops + 1, visit.data
         )

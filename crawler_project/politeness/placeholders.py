@@ -1,7 +1,7 @@
 """Placeholders, such as "Withdrawn" or "No reviews yet": barren pages that stand where a real one might.
 
-A copy of a known page shows that its kind of URL is another view. A placeholder shows no such thing, so it says
-as little of the next URL as a 404 does.
+A copy of a known page shows that its kind of URL is another view. A placeholder shows no such thing, so it
+says as little of the next URL as a 404 does.
 """
 
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.http import Response
 
-from crawler_project.urls.resolve import resolve
+from crawler_project.urls.resolve import resolve, route_of
 
 _ASCII = bytes(range(128))
 
@@ -26,6 +26,7 @@ class BrowserRedirectMiddleware(RedirectMiddleware):
         if not (target := redirect_target(response)):
             return response
         resolved = response.replace()
-        resolved.headers[b"Location"] = target
+        location = quote_from_bytes(response.headers[b"Location"] or b"", safe=_ASCII)
+        resolved.headers[b"Location"] = target + route_of(location)
         result = super().process_response(request, resolved)
         return response if result is resolved else result

@@ -27,7 +27,7 @@ class Chromium:
         self._start = self._handler._maybe_launch_in_thread
         crawler.signals.disconnect(self._start, signals.engine_started)
         self._names = map(str, count())
-        self._prelude = script("timers.js") + script("page.js")
+        self._prelude = "".join(map(script, ("timers.js", "history.js", "lists.js", "page.js")))
 
     async def check(self) -> None:
         async def prepare(page: Page, request: Request) -> None:

@@ -185,15 +185,14 @@ class Loader:
     def destination(self, url: str, method: str) -> str | None:
         """Where a navigation leads. None if the page stays: it would act, or reload to no purpose."""
         target = resolve(self.url, url)
-        if (
-            target
-            and target != self.url
-            and ActionGuard.of(self._crawler).forbids(target, self._page.meta[meta.SEED_URL])
-        ):
-            self._failed(target, ACTION)
+        if not target:
+            return None
+        view, guard = target + route_of(url), ActionGuard.of(self._crawler)
+        if target != self.url and guard.forbids(view, self._page.meta[meta.SEED_URL]):
+            self._failed(view, ACTION)
             return None
         is_futile = target == self.url and (not self._has_new_cookies or "redirect_times" in self._page.meta)
-        return None if method != "GET" or is_futile else target
+        return None if method != "GET" or is_futile else view
 
     async def in_time(self, work: Coroutine[Any, Any, T]) -> T | None:
         """None if the page's time runs out first. Its clock stops while a request waits for a site's pace."""

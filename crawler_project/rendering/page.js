@@ -42,8 +42,9 @@
     const found = [...panes, ...document.querySelectorAll("[onscroll]")];
     return new Set(window.onscroll || document.onscroll || watched.size ? [document, ...found] : found);
   };
-  const scroll = (top) => {
-    for (const pane of scrollers()) {
+  const scroll = (top) => move([...scrollers()].map((pane) => [pane, top]));
+  const move = (moves) => {
+    for (const [pane, top] of moves) {
       (pane === document ? window : pane).scrollTo({ top, behavior: "instant" });
       // One that has no scroll bar here would get no event.
       pane.dispatchEvent(new Event("scroll", { bubbles: pane === document }));
@@ -70,9 +71,17 @@
     }
     await scroll(1e9);
   };
-  // A list that holds only the rows in view gets its first ones back. False if the page has not moved.
+  // False if the page has not moved.
   window.__crawlerScrollBack = async () => {
-    if (!isAtTop) await scroll(0);
-    return !isAtTop;
+    if (isAtTop) return false;
+    __crawlerLists.noteEnds(scrollers());
+    await scroll(0);
+    return true;
+  };
+  // One screen on, in each virtual list. False when all are at their ends.
+  window.__crawlerScrollOn = async () => {
+    const moves = __crawlerLists.gather();
+    if (moves.size) await move(moves);
+    return moves.size > 0;
   };
 })();

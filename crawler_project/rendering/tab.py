@@ -46,9 +46,6 @@ class Tab:
         cookies = json.dumps(self._loader.cookies)
         await page.add_init_script(
             f"{self._prelude}; window.open = () => null;"
-            # A move to about:blank makes no request that could be refused.
-            "window.navigation?.addEventListener('navigate',"
-            " event => event.destination.url.startsWith('about:') && event.preventDefault());"
             f"if (window === top) for (const cookie of {cookies}) document.cookie = cookie;"
         )
         # The route added last is asked first, so the handler's own, which uses the network, never is.
@@ -83,8 +80,9 @@ class Tab:
             await route.fulfill(content_type=self._loader.content_type, body=body)
             return
         self._loader.keep_cookies(await self._page.context.cookies(self._loader.url))
-        self._location = self._loader.destination(route.request.url, route.request.method) or self._location
         await _refuse(route)
+        url = await self._page.evaluate("url => __crawlerDestination(url)", route.request.url)
+        self._location = self._loader.destination(url, route.request.method) or self._location
 
     async def _load(self, route: Route) -> None:
         request = route.request
@@ -111,7 +109,8 @@ class Tab:
         # A script that waits for a synchronous request is let go, so only an endless loop is left.
         self._loader.close()
         self._limit.reschedule(asyncio.get_running_loop().time() + self._wait)
-        html = await page.evaluate("__crawlerShadowHtml()") or await page.content()
+        read = "__crawlerLists.fill(), __crawlerResolveLinks(), __crawlerShadowHtml()"
+        html = await page.evaluate(read) or await page.content()
         self._loader.keep_cookies(await page.context.cookies(self._loader.url))
         raise Settled(Rendered(html + RENDERED))
 
@@ -120,6 +119,9 @@ class Tab:
         self._may_scroll = False
         if not self._location and await self._page.evaluate("__crawlerScrollBack()"):
             await self._until_quiet(TICK)
+            await self._page.evaluate("__crawlerLists.find()")
+            while not self._location and await self._page.evaluate("__crawlerScrollOn()"):
+                await self._until_quiet(0)
 
     async def _scroll(self) -> bool:
         """Scroll to the end, if the page listens for that and has changed since the last time."""

@@ -46,6 +46,47 @@ def test_shadow_roots_and_routes_are_read(scrapy, serve, chromium):
     assert not any("#" in hit.path + hit.headers.get("Referer", "") for hit in site.log)
 
 
+def test_a_move_keeps_its_route_and_links_follow_the_address_that_a_script_sets(scrapy, serve, chromium):
+    routes = {
+        "/http": redirect("/app#/by-http"),
+        "/script": scripted("location = '/app#/by-script'"),
+        "/refresh": "<meta http-equiv=refresh content='0; url=/app#/by-refresh'>",
+        "/acts": scripted("location = '/app#/boats/7/delete'", "stays"),
+        "/push": scripted("history.pushState(null, '', '/shop/home');" + links("help")),
+    }
+    view = scripted("show(location.hash)")
+    site = serve(routes | {"/": page(*routes), "/app": view, "/shop/help": page()})
+    result = scrapy.crawl("linkspider", seed=site.url, render=chromium)
+    views = ["#/by-http", "#/by-refresh", "#/by-script"]
+    assert result.paths == ["/", "/acts", *("/app" + view for view in views), "/push", "/shop/help"]
+    assert [result.row("/app" + view)["text"] for view in views] == views
+    assert scrapy.crawl("linkspider", seed=site.url + "/http", out="plain.jsonl").paths == ["/app"]
+
+
+def test_a_list_that_holds_only_the_rows_in_view_is_read_whole(scrapy, serve, chromium):
+    def virtual(scroller, top, draw):
+        code = f"const draw = () => {{ const first = Math.floor({top} / 100); {draw} }};"
+        pane = "style='height:600px; overflow:auto'" * (scroller == "pane")
+        body = f"<p>top<div id=pane {pane}><div id=list style='position:relative; height:6000px'></div></div>"
+        return scripted(code + f"{scroller}.addEventListener('scroll', draw); draw()", body + "<p>end")
+
+    replaced = """list.innerHTML = [...Array(60).keys()].slice(first, first + 12)
+      .map((n) => `<div style="position:absolute; top:${n * 100}px">${n}</div>`).join("")"""
+    recycled = """for (let n = first; n < Math.min(first + 9, 60); n++) {
+      const row = list.children[n % 9] || list.appendChild(document.createElement("div"));
+      row.style = `position:absolute; top:${n * 100}px`;
+      row.textContent = n;
+    }"""
+    routes = {
+        "/window": virtual("window", "scrollY", replaced),
+        "/pane": virtual("pane", "pane.scrollTop", replaced),
+        "/recycled": virtual("pane", "pane.scrollTop", recycled),
+    }
+    result = scrapy.crawl("linkspider", seed=site_of(serve, routes).url, render=chromium)
+    for path in routes:
+        assert result.row(path)["text"].split() == ["top", *map(str, range(60)), "end"]
+
+
 def test_lists_that_grow_on_scrolling_are_read_up_to_a_bound(scrapy, serve, chromium):
     watch = "new IntersectionObserver((seen) => seen[0].isIntersecting && more({})).observe(end)"
     near_end = "innerHeight + scrollY > document.body.offsetHeight - 50"

@@ -5,19 +5,17 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from crawler_project.content.dates import DAY, DURATION, MONTH, SHORT_WEEKDAY, TIME, UNIT, WEEKDAY
 from crawler_project.lazy_regex import lazy_regex
 
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}|[a-z]{3,7}tag|mittwoch)\.?,? "
-_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_WEEKDAY = rf"(?:{WEEKDAY}|{SHORT_WEEKDAY})\.?,? "
 _DATE = (
     rf"(?:{_WEEKDAY})?(?:\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{{2,4}}"
-    rf"|(?:{_DAY}[ -]{_MONTH}|{_MONTH} {{1,2}}{_DAY})(?:,?[ -]\d{{4}})?)"
+    rf"|(?:{DAY}[ -]{MONTH}|{MONTH} {{1,2}}{DAY})(?:,?[ -]\d{{4}})?)"
 )
-_TIME = r"(?P<time>\d\d?:(?P<minute>\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?)"
 _JOINT = r"(?:T|,? (?:at |on |um |[-|] )?)"
 #: A time with the date before or after it, or a date alone.
-_MOMENT = lazy_regex(rf"\b(?:(?:{_DATE}{_JOINT})?{_TIME}(?:{_JOINT}{_DATE})?|{_DATE})", re.IGNORECASE)
+_MOMENT = lazy_regex(rf"\b(?:(?:{_DATE}{_JOINT})?{TIME}(?:{_JOINT}{_DATE})?|{_DATE})", re.IGNORECASE)
 _CLOCK_LABEL = lazy_regex(
     r"\b(?:(?:generated|rendered)(?: on| at)?|today is|today's date(?: is)?|it is (?:now|currently)"
     r"|(?:current|server|local) (?:date|time)(?: is)?|time (?:is now|now is)):?\s$",
@@ -27,14 +25,13 @@ _LONGEST_LABEL = 30
 #: Minutes by which a server's clock may be off, or a page may have waited in a cache.
 _DRIFT = 2
 
-_DURATION = r"(?:\d+(?:[.,]\d+)? ?(?:ms|millisec\w*)|\d+[.,]\d+ ?(?:s|se[ckg]\w*))\b"
 _FLEETING = lazy_regex(
-    r"\b(?:an?|\d+) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s? ago\b"
+    rf"\b(?:an?|\d+) {UNIT} ago\b"
     r"|\b(?:vor|hace|il y a) \d+ (?:se[ckg]\w+|minut\w+|stunden?|horas?|heures?|tag\w*|días?|jours?)\b"
     r"|\b\d[\d,.]{0,15} (?:views|visitors|hits|(?:sql |db |database )?queries)\b"
     r"|\b(?:viewed|accessed|visited) \d[\d,.]* times\b"
     r"|\b(?:built|created|erstell|execut|g[eé]n[eé]r|load|page|process|render|served|template|took)"
-    rf"[^\d\n]{{0,30}}{_DURATION}|\({_DURATION}\)|(?<=queries)[^\d\n]{{0,10}}{_DURATION}"
+    rf"[^\d\n]{{0,30}}{DURATION}|\({DURATION}\)|(?<=queries)[^\d\n]{{0,10}}{DURATION}"
     r"|\b(?:nonce|csrf[\w ]{0,6}|token|request id|ray id)\W{1,3}[\w-]{6,}",
     re.IGNORECASE,
 )

@@ -8,23 +8,19 @@ from itertools import filterfalse, pairwise, repeat
 from urllib.parse import unquote_plus
 from zlib import crc32
 
+from crawler_project.content.dates import DAY, DURATION, MONTH, TIME, UNIT, WEEKDAY
 from crawler_project.content.extraction import Extraction
 from crawler_project.lazy_regex import lazy_regex
 from crawler_project.urls.parts import site_of
 from crawler_project.urls.patterns import YEAR, Shape, shape_of
 
-_MONTH_STARTS = "jan|ene|f[eé][bv]|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a(?:ug|oû|go)|sep|o[ck]t|nov|d[eéi][cz]"
-_MONTH = rf"(?:{_MONTH_STARTS})[^\W\d]{{0,6}}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = lazy_regex(
     rf"""\b(?: {YEAR}[-/年]\d\d?(?:[-/月](?:\d\d?[T日]?)?)? | (?:\d\d?[./])?\d\d?[./]{YEAR}
-        | \d\d?:\d\d(?::\d\d)?
-        | (?:{_DAY}\ )? {_MONTH} (?:\ {_DAY})? ,?\ {YEAR} | (?:mon|tues|wednes|thurs|fri|satur|sun)day
-        | \d+\ (?:sec|min|hour|day|week|month|year)(?:ond|ute)?s?\.?(?:\ ago)?
-        | \d+\.\d+\ ?(?:ms|s|sec|seconds) )\b""",
+        | (?:{DAY}\ )? {MONTH} (?:\ {DAY})? ,?\ {YEAR} | {WEEKDAY}
+        | {TIME} | \d+\ {UNIT}\.?(?:\ ago)? | {DURATION} )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DATE_SIGN = re.compile(r"\d|day")
+_DATE_SIGN = re.compile(r"\d|day|tag|woch")
 _WORD = re.compile(r"[^\W_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 #: Lines that follow one another and have no letters. One by one, they may all have been seen.

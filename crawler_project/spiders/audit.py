@@ -111,7 +111,7 @@ class AuditSpider(LinkSpider):
         related, forms = (
             [link.url for link in links if link.role is role] for role in (LinkRole.RELATED, LinkRole.FORM)
         )
-        skip = NOFOLLOW if "nofollow" in page.directives and self.settings.getbool("NOFOLLOW_OBEY") else None
+        skip = self.why_skip("nofollow" in page.directives)
         frontier = self.job.frontier
         frontier.link(visit, related, skip=skip, nofollow=True)
         frontier.link(visit, forms, skip=NOFOLLOW)

@@ -22,6 +22,7 @@ from crawler_project.job.reading import extraction_of
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.actions import ActionGuard
 from crawler_project.politeness.requests import NOFOLLOW
+from crawler_project.store.faults import Fault
 from crawler_project.store.snapshots import KeptPage
 from crawler_project.store.states import Kind, Reason
 from crawler_project.urls.parts import is_local
@@ -158,8 +159,10 @@ class JobSpider(DeclaredSpider):
     ) -> None:
         """Give the frontier links of a page, which may itself say not to follow any."""
         nofollow = nofollow or "nofollow" in self.page_of(response).directives
-        skip = NOFOLLOW if nofollow and self.settings.getbool("NOFOLLOW_OBEY") else None
-        self.job.frontier.link(visit, urls, kind, skip=skip, nofollow=nofollow)
+        self.job.frontier.link(visit, urls, kind, skip=self.why_skip(nofollow), nofollow=nofollow)
+
+    def why_skip(self, nofollow: bool) -> Fault | None:
+        return NOFOLLOW if nofollow and self.settings.getbool("NOFOLLOW_OBEY") else None
 
     def note_script_shell(self, response: HtmlResponse) -> None:
         self._script_shells += self.page_of(response).is_script_shell

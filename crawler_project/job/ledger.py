@@ -83,8 +83,10 @@ class Ledger:
         waiting = self._store.urls.next_of(site.name)
         if waiting is None or waiting.kind not in ("page", "sitemap"):
             return waiting
-        # A page two levels up may still hold a shorter way here; one level up cannot.
-        depth_is_final = not site.open_depths or min(site.open_depths) > waiting.depth - 2
+        # A page two levels up may still hold a shorter way here. One level up, only a redirect can,
+        # which is worth waiting for when a retry would let many pages go ahead of it.
+        levels = 1 if site.resting else 2
+        depth_is_final = not site.open_depths or min(site.open_depths) > waiting.depth - levels
         return waiting if depth_is_final and self._within_budget(site) else None
 
     def take(self, site: Site) -> Visit | None:

@@ -28,11 +28,19 @@ def test_depth_is_the_shortest_path_whatever_is_slow_or_retried(scrapy, serve):
     assert {int(row["url"].rpartition("/")[2]): row["depth"] for row in result.rows} == depths
 
 
+def test_a_redirect_that_is_retried_still_gives_its_target_the_shortest_depth(scrapy, serve):
+    old = in_turn(Reply(status=500), redirect("/new"))
+    site = serve({"/": page("/old", "/a"), "/old": old, "/a": page("/new"), "/new": page(title="New")})
+    assert scrapy.crawl("linkspider", seed=site.url, settings={"RETRY_WAIT": 0.5}).row("/new")["depth"] == 1
+
+
 def test_a_shorter_path_through_a_slow_site_reaches_what_was_too_deep(scrapy, serve):
     quick = serve(chain(9))
     slow = serve({"/": Reply(page(quick.url + "/3"), wait=1.5)})
     scrapy.crawl("linkspider", seeds=f"{quick.url}/0 {slow.url}", scope="web", max_depth=3)
     assert quick.pages == [f"/{n}" for n in range(6)]
+    again = scrapy.wait(scrapy.start("extract", "-O", "again.jsonl"), "again.jsonl")
+    assert [again.row(f"/{n}")["depth"] for n in range(6)] == [0, 1, 2, 1, 2, 3]
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,8 @@ class Gist:
         return (self.seems_locked and other.seems_locked) or self.is_like(other)
 
     def locks_up(self, before: "Gist", wall: "Gist") -> bool:
-        """Has a password field taken the place of most of what this URL said before, and `wall` does not?"""
-        own = before._words - wall._words
+        """Has a password field taken the place of most of the words that this URL had before?"""
+        own = before._words - wall._words  # Those that the wall has too are the template's.
         return before.is_open and self.asks_password and 2 * len(own & self._words) < len(own)
 
     @cached_property

@@ -94,8 +94,8 @@ class Witnesses:
 
     def had_open_page(self, site: Site, visit: Visit) -> bool:
         """Has the site given a page without a password field, before a resume or in the run before?"""
-        pages = chain(self._good_pages(site, visit, []), map(_gist, islice(self.earlier(visit), 3)))
-        return any(page.is_open for page in pages)
+        earlier = map(_gist, islice(self.earlier(visit), len(_SAMPLE)))
+        return any(page.is_open for page in chain(self._good_pages(site, visit, []), earlier))
 
     def _good_pages(self, site: Site, visit: Visit, recent: list[Gist]) -> Iterator[Gist]:
         yield from (gist for gist in reversed(recent) if not (gist.was_redirected or gist.is_suspect))

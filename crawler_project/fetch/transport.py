@@ -15,7 +15,7 @@ from scrapy.exceptions import (
     ResponseDataLossError,
     StopDownload,
 )
-from scrapy.http import BodyFileResponse, Response
+from scrapy.http import BodyFileResponse, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 from twisted.internet.ssl import Certificate
 
@@ -36,6 +36,8 @@ from crawler_project.politeness.addresses import parsed_address
 from crawler_project.politeness.shortage import Shortage, connection_limit
 from crawler_project.urls.parts import origin_of
 from crawler_project.urls.resolve import without_credentials
+
+_HTML = (b"text/html", b"text/html;")
 
 
 class Transport(BaseDownloadHandler):
@@ -147,7 +149,10 @@ class Transport(BaseDownloadHandler):
         if path := request.meta.get("body_file"):
             response: Response = BodyFileResponse(url, body_file=path, **attributes)
         else:
-            response = responsetypes.from_args(transfer.headers, url, body=body)(url, body=body, **attributes)
+            headers = transfer.headers
+            is_html = headers.last(b"Content-Type")[:10] in _HTML and not headers.last(b"Content-Encoding")
+            kind = HtmlResponse if is_html else responsetypes.from_args(headers, url, body=body)
+            response = kind(url, body=body, **attributes)
         response.headers = transfer.headers
         return response
 

@@ -18,6 +18,7 @@ from twisted.internet.defer import Deferred
 from crawler_project.job import meta
 from crawler_project.job.intake import address
 from crawler_project.job.job import Job
+from crawler_project.job.quick_middlewares import join_own_methods
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.addresses import AddressGuard
@@ -48,6 +49,7 @@ class PacedDownloader(Downloader):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        join_own_methods(self.middleware)
         self._job = Job.of(crawler)
         self._tasks: set[asyncio.Task[Response | Request]] = set()
         self.backoff = Backoff(self._job, crawler.settings)
@@ -200,7 +202,7 @@ class PacedDownloader(Downloader):
         self._signal(signals.request_reached_downloader, request=request)
         request.meta[meta.ADDRESSES] = addresses
         try:
-            response = await self.handlers.download_request_async(request)
+            response = await self._download(request)
         except Exception as exception:
             self._wire_stats.failed(exception)
             if diagnose(exception, request).silent and not isinstance(exception, ConnectionDropped):
@@ -221,6 +223,17 @@ class PacedDownloader(Downloader):
             self.slots[site.name].delay /= 2
         self._signal(signals.response_downloaded, request=request, response=response)
         return response
+
+    async def _download(self, request: Request) -> Response:
+        """Naming the handler spares Scrapy a parse of the URL."""
+        scheme = request.url.partition(":")[0]
+        if scheme not in ("http", "https") or "download_handler" in request.meta:
+            return await self.handlers.download_request_async(request)
+        request.meta["download_handler"] = scheme
+        try:
+            return await self.handlers.download_request_async(request)
+        finally:
+            del request.meta["download_handler"]
 
     async def _wait_for_turn(self, site: Site, *, scheduled: bool) -> None:
         if scheduled and site.due_at > monotonic() + _LONGEST_WAIT:

@@ -56,7 +56,7 @@ class Snapshot:
 
     def to_keep(self, packed: bytes | None = None) -> Self:
         """Compressed. `packed` spares the work, if the page's reader has done it."""
-        return type(self)(**vars(self) | {"content": packed or self.packed, "is_packed": True})
+        return replace(self, content=packed or self.packed, is_packed=True)
 
     def to_read(self) -> Self:
         return replace(self, content=self.body, is_packed=False) if self.is_packed else self

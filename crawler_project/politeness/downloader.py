@@ -202,7 +202,7 @@ class PacedDownloader(Downloader):
         self._signal(signals.request_reached_downloader, request=request)
         request.meta[meta.ADDRESSES] = addresses
         try:
-            response = await self._download(request)
+            response = await self._handle(request)
         except Exception as exception:
             self._wire_stats.failed(exception)
             if diagnose(exception, request).silent and not isinstance(exception, ConnectionDropped):
@@ -224,7 +224,7 @@ class PacedDownloader(Downloader):
         self._signal(signals.response_downloaded, request=request, response=response)
         return response
 
-    async def _download(self, request: Request) -> Response:
+    async def _handle(self, request: Request) -> Response:
         """Naming the handler spares Scrapy a parse of the URL."""
         scheme = request.url.partition(":")[0]
         if scheme not in ("http", "https") or "download_handler" in request.meta:

@@ -18,6 +18,7 @@ from crawler_project.unitguide.layouts import TaskGrid, is_amount, layouts
 from crawler_project.unitguide.lines import PageLine, read_lines
 from crawler_project.unitguide.names import heads_a_scheme, without_description
 from crawler_project.unitguide.runs import text_candidates
+from crawler_project.unitguide.sums.verdict import reconsidered
 from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, with_share
 from crawler_project.unitguide.vocabulary import fold, names_a_task
 
@@ -26,9 +27,9 @@ _DIGIT = re.compile(r"\d")
 
 def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     """Return the tasks of the page's scheme, in page order. Edits the tree."""
-    title = fold(" ".join(node.text() for node in tree.css("title, h1")[:2]))
+    title = title_of_page(tree)
     # The text comes first, as reading the tables takes them out of the tree.
-    lines = _lines_if_weighted(tree)
+    lines = lines_if_weighted(tree)
     in_text = [judge(candidate, title) for candidate in text_candidates(lines)]
     tables = read_tables(tree, _DIGIT) if tree.css_first("table") else []
     in_tables = [_best_in_table(table, title) for table in tables]
@@ -37,7 +38,12 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
         pieced = (_best_in_table(table, title) for table in (*read_grids(lines), *rejoined(tables)))
         in_tables += [scheme for scheme in pieced if scheme and makes_hundred(scheme.tasks)]
     schemes = _choose([scheme for scheme in (*in_tables, *in_text) if scheme])
-    tasks = tuple(replace(task, name=without_description(task.name)) for task in _joined(schemes))
+    tasks = reconsidered(_tasks_of(schemes), schemes, lines, title)
+    return tuple(replace(task, name=without_description(task.name)) for task in tasks)
+
+
+def _tasks_of(schemes: Sequence[Scheme]) -> tuple[Task, ...]:
+    tasks = _joined(schemes)
     # One task's points are its own full mark, and say nothing about the unit.
     if len(tasks) == 1 and not is_in_percent(tasks[0]):
         return ()
@@ -46,7 +52,11 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
     return _share_points(tasks, schemes[0].candidate.total if len(schemes) == 1 else None)
 
 
-def _lines_if_weighted(tree: LexborHTMLParser) -> list[PageLine]:
+def title_of_page(tree: LexborHTMLParser) -> str:
+    return fold(" ".join(node.text() for node in tree.css("title, h1")[:2]))
+
+
+def lines_if_weighted(tree: LexborHTMLParser) -> list[PageLine]:
     tree.strip_tags(["script", "style"])
     # Under "Grading", even bare numbers may be weights.
     is_headed = any(heads_a_scheme(squeeze(node.text()[:50])) for node in tree.css("h1, h2, h3, h4"))
@@ -84,7 +94,10 @@ def _choose(schemes: Sequence[Scheme]) -> list[Scheme]:
     if not best.candidate.in_text and not (best.whole and makes_hundred(best.tasks)):
         # A table may be split in two, with the total under its last part.
         tables = [s for s in schemes if not s.candidate.in_text and s.points == best.points]
-        parts = [s for s in tables if s is best or not s.whole]
+        of_tasks = set(filter(None, map(amount, best.tasks)))  # A table with such a total breaks one down.
+        parts = [
+            s for s in tables if s is best or not (s.whole or (s.points and s.candidate.total in of_tasks))
+        ]
         if not best.whole or makes_hundred(_joined(parts)):
             return parts
     finer = [scheme for scheme in schemes if scheme.whole and _refines(scheme, best)]

@@ -72,6 +72,6 @@ NOT_A_WEIGHT = any_of(
     (?:most|maximum|max)(?:_of)?\W{0,3}(?=\#%) to_pass passing pass_mark passage aprobar bestehen
     at_least_an?_\w+_of\W(?=\#)
     if example e\.g supplementa\w+_(?:exam*|assessment|test) re_sit was were counted""",
-    r"""[<>≤≥±]\W{0,2}\# \+/-\W?\# 扣 \#%?\W?or.(?:more|higher|above|better|less|below) \#%.off\b
+    r"""[<>≤≥±]\W{0,2}\# \b0[-–]\# \+/-\W?\# 扣 \#%?\W?or.(?:more|higher|above|better|less|below) \#%.off\b
     \#%.of.(?:the.)?(?:classes|lectures|sessions|students|questions|time)""",
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.names import BRACKETS
-from crawler_project.unitguide.tasks import Candidate, Task, is_in_percent, total_of, with_share
+from crawler_project.unitguide.tasks import Candidate, Task, amount, is_in_percent, total_of, with_share
 from crawler_project.unitguide.vocabulary import ColumnRole, fold, names_a_task, role_of
 
 ENOUGH_EVIDENCE = 5
@@ -19,7 +19,7 @@ _Doubts = tuple[tuple[float, object], ...]
 
 @dataclass(frozen=True, slots=True)
 class Scheme:
-    """A candidate for which there is enough evidence."""
+    """A candidate, with the evidence for it."""
 
     candidate: Candidate
     tasks: tuple[Task, ...]
@@ -40,13 +40,18 @@ def makes_hundred(tasks: tuple[Task, ...]) -> bool:
 
 def judge(candidate: Candidate, title: str) -> Scheme | None:
     """`title` is the page's, folded."""
+    scheme = weigh(candidate, title)
+    return scheme if scheme.evidence >= ENOUGH_EVIDENCE else None
+
+
+def weigh(candidate: Candidate, title: str) -> Scheme:
     context = fold(candidate.context)
     tasks, header = candidate.tasks, fold(candidate.weight_header)
     role = role_of(candidate.weight_header)
     total = total_of(tasks)
     signed = 2 * sum(map(is_in_percent, tasks)) >= len(tasks)
     hundred = makes_hundred(tasks) and (signed or len(tasks) > 1 or role is ColumnRole.WEIGHT)
-    fractions = abs(total - 1) < 0.015 and not signed and len(tasks) > 1
+    fractions = abs(total - 1) < 0.015 and not signed and sum(bool(amount(task)) for task in tasks) > 1
     percent = signed or fractions or hundred or bool(_PERCENT_HEADER.search(header))
     whole = hundred or fractions or (percent and candidate.total == 100)
     coursework = sum(bool(words.COURSEWORK.search(fold(task.name))) for task in tasks)
@@ -88,7 +93,7 @@ def judge(candidate: Candidate, title: str) -> Scheme | None:
         *(_doubts_about_text(candidate, title) if candidate.in_text else ()),
     )
     evidence -= sum(cost for cost, holds in doubts if holds)
-    return Scheme(candidate, tasks, evidence, whole, points) if evidence >= ENOUGH_EVIDENCE else None
+    return Scheme(candidate, tasks, evidence, whole, points)
 
 
 def _doubts_about_text(candidate: Candidate, title: str) -> _Doubts:

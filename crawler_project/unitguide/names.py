@@ -6,6 +6,7 @@ from functools import lru_cache
 from crawler_project.unitguide import grammar
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.vocabulary import fold, names_a_task
+from crawler_project.unitguide.weights import WEIGHT_IN_TEXT
 
 _MAX_WORDS = 12
 _EDGES = " @×∗\t:;,.…=+*†‡¶#|>~∼≈_→•·●‚/-–—"
@@ -72,6 +73,20 @@ def title_of(text: str) -> str:
     text = without_list_mark(text)
     title = text if is_label(text) and len(text) <= 70 else _TITLE_END.split(text, maxsplit=1)[0]
     return _trim(title) if is_label(title) else ""
+
+
+@lru_cache(maxsize=1024)
+def opening_of(text: str) -> str:
+    """Return a line's title, or else whatever it starts with."""
+    text = WEIGHT_IN_TEXT.split(without_list_mark(text), maxsplit=1)[0].rstrip(" ([")
+    title = title_of(text) or as_printed(_TITLE_END.split(text, maxsplit=1)[0].partition("(")[0])
+    return title.replace("\t", " ")
+
+
+def as_printed(text: str) -> str:
+    """Take the words for a name, whatever they say, if they are few."""
+    name = " ".join(text.split()).strip(f"{_EDGES}()[]%")
+    return name if any(map(str.isalpha, name)) and len(name) <= 90 and not WEIGHT_IN_TEXT.search(name) else ""
 
 
 def name_before(text: str, *, one_of_several: bool = False) -> str:

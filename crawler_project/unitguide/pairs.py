@@ -55,11 +55,16 @@ def read_pairs(lines: Sequence[PageLine]) -> Iterator[Pair]:
                 yield pair
 
 
+def sentences_of(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield each sentence with the few before it."""
+    sentences = _SENTENCE_END.split(text)
+    for number, sentence in enumerate(sentences):
+        yield sentence, sentences[max(number - _SENTENCES_BACK, 0) : number]
+
+
 def _from_one_line(lines: Sequence[PageLine], index: int) -> Iterator[Pair]:
     line = lines[index]
-    sentences = _SENTENCE_END.split(without_list_mark(line.text))
-    for number, sentence in enumerate(sentences):
-        earlier = sentences[max(number - _SENTENCES_BACK, 0) : number]
+    for number, (sentence, earlier) in enumerate(sentences_of(without_list_mark(line.text))):
         mentions = list(read_mentions(sentence, " ".join(earlier)))
         # Prose is full of percentages. An unknown name needs a known one beside it, or "of the grade".
         is_on_topic = any(names_a_task(m.task.name) for m in mentions) or _OF_THE_GRADE.search(sentence)

@@ -184,11 +184,16 @@ def _is_cut(lines: Sequence[PageLine], run: Run) -> bool:
     )
 
 
-def _all_points(lines: Sequence[PageLine], pairs: Sequence[Pair]) -> float:
-    """Return the most points that the page names, as in "Total 500" or "out of 1,000 points", or else 100."""
+def stated_totals(lines: Sequence[PageLine]) -> set[float]:
+    """As in "Total 500" and "out of 1,000 points"."""
     numbers = (first or second for line in lines for first, second in _TOTAL.findall(line.text))
+    return {float(number.replace(",", "")) for number in numbers}
+
+
+def _all_points(lines: Sequence[PageLine], pairs: Sequence[Pair]) -> float:
+    """Return the most points that the page names, or else 100."""
     of_tasks = {amount(pair.task) for pair in pairs if names_a_task(pair.task.name) and not pair.in_prose}
-    return max({100, *({float(number.replace(",", "")) for number in numbers} - of_tasks)})
+    return max({100, *(stated_totals(lines) - of_tasks)})
 
 
 def _context(lines: Sequence[PageLine], pair: Pair) -> str:

@@ -91,15 +91,7 @@ def read_mentions(sentence: str, earlier: str = "") -> Iterator[Mention]:
     if not weights or _SUPPOSES.match(sentence):
         return
     several = len(weights) > 1
-    befores, afters = [sentence[: weights[0].start]], []
-    for one, other in pairwise(weights):
-        # The words between two weights are shared out where the first clause ends.
-        gap = sentence[one.end : other.start]
-        cut = _CLAUSE_END.search(blank_brackets(gap))
-        afters.append(gap[: cut.start()] if cut else gap)
-        befores.append(gap[cut.end() :] if cut else gap)
-    afters.append(sentence[weights[-1].end :])
-    befores, afters = [text[-_NEAR:] for text in befores], [text[:_NEAR] for text in afters]
+    befores, afters = words_around(sentence, weights)
     lefts = [name_before(DUE.sub("", before), one_of_several=several) for before in befores]
     rights = [name_after(DUE.sub("", after)) for after in afters]
     if "respectively" in afters[-1] and len(listed := listed_names(lefts[0])) == len(weights):
@@ -113,17 +105,37 @@ def read_mentions(sentence: str, earlier: str = "") -> Iterator[Mention]:
         entry = in_prose and not (several or names_a_task(name)) and _WORDY_ENTRY.fullmatch(before)
         if entry and not after.strip(" ."):
             name, in_prose = entry[1], False
-        close = _PHRASE.findall(after)[0]
-        unit = "%" if is_percentage(weight.text) else ""
-        if grammar.NOT_A_WEIGHT.search(fold(f"{blank_brackets(before)[-120:]}#{unit}{close}")):
+        if is_other_number(weight, before, after):
             continue
-        if name or grammar.THE_GRADE.search(close) or _REFERS_BACK.match(before):
+        if name or grammar.THE_GRADE.search(_PHRASE.findall(after)[0]) or _REFERS_BACK.match(before):
             own = after if weight_first else before.rstrip(" (")
             due = DUE.search(own) or (None if several else DUE.search(after))
             task = replace(
                 weight.task(name, f"{earlier} {before} {after}"), due=due[1].strip(" ,:") if due else ""
             )
             yield from (Mention(part, weight_first, in_prose) for part in _parts(task, weight.aside))
+
+
+def words_around(sentence: str, weights: Sequence[Weight]) -> tuple[list[str], list[str]]:
+    """Return the words before each weight, and those after it."""
+    if not weights:
+        return [], []
+    befores, afters = [sentence[: weights[0].start]], []
+    for one, other in pairwise(weights):
+        # The words between two weights are shared out where the first clause ends.
+        gap = sentence[one.end : other.start]
+        cut = _CLAUSE_END.search(blank_brackets(gap))
+        afters.append(gap[: cut.start()] if cut else gap)
+        befores.append(gap[cut.end() :] if cut else gap)
+    afters.append(sentence[weights[-1].end :])
+    return [text[-_NEAR:] for text in befores], [text[:_NEAR] for text in afters]
+
+
+def is_other_number(weight: Weight, before: str, after: str) -> bool:
+    """Do the words around it make it a penalty, a pass mark or a result?"""
+    unit = "%" if is_percentage(weight.text) else ""
+    around = f"{blank_brackets(before)[-120:]}#{unit}{_PHRASE.findall(after)[0]}"
+    return bool(grammar.NOT_A_WEIGHT.search(fold(around)))
 
 
 def find_weights(sentence: str) -> list[Weight]:

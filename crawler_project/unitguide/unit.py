@@ -14,10 +14,12 @@ _CODE = re.compile(
     r"([A-Z]{2,7})(?:[ :*‐-]| - )?"
     r"(\d{3,5}[A-Z]{0,2}|\d\d[A-Z]?(?![-/.:]\d)|\d[A-Z]{1,2}\d\d?)[a-d]?(?![^\W_])"
 )
-# 15-316, 6.S062, 18.06, 22c:5, 01:198:111. Only their place in a title tells these from other numbers.
+# 15-316, 6.S062, 18.06, 22c:5, 01:198:111, J298. Only their place in a title tells these from other numbers.
+# F24 is a term.
 _NUMERIC_CODE = re.compile(
     r"(?:^(?:[A-Z]{2,4} )?|[(|:–-] ?)"
-    r"(\d\d-\d{3}[A-Z]?|\d\d?\.(?:S\d{2,3}|\d{3,4}|0\d)|\d\d[A-Za-z]:\d{1,3}|\d\d:\d{3}(?::\d{3})?)"
+    r"(\d\d-\d{3}[A-Z]?|\d\d?\.(?:S\d{2,3}|\d{3,4}|0\d)|\d\d[A-Za-z]:\d{1,3}|\d\d:\d{3}(?::\d{3})?"
+    r"|(?![FSW]\d\d\b)[A-Z]\d{2,3}[A-Z]?|[B-HJ-Z] \d{3}[A-Z]?)"
     r"(?![\w%]|[.:-]\d)"
 )
 # In mixed case, "Room 178" is no code. "Math 178", "CSci 178", "Art 178: Ink" and "Art178" are.
@@ -104,7 +106,7 @@ def _find_code(titles: list[str], opening: list[str], text: str) -> str:
 
 
 def _numeric_codes(line: str) -> list[str]:
-    return [code.upper() for code in _NUMERIC_CODE.findall(line)]
+    return [code.upper().replace(" ", "") for code in _NUMERIC_CODE.findall(line)]
 
 
 def _codes(text: str) -> list[str]:

@@ -27,6 +27,7 @@ def any_of(words: str, anywhere: str = "") -> re.Pattern[str]:
 # Names that hardly occur outside a course.
 COURSEWORK = any_of(
     """exam examen* examination exame esame quiz* mid_term mid_sem* prelim home_work hw assignment course_work
+    end_sem* sessional
     problem_set p_set essay participation attendance viva thesis dissertation capstone assessment
     final_(?:project|paper|test|report) term_(?:paper|project|test) class_test lab_report i?clicker
     ^final$ ^labs$ (?:research|response)_paper programming_project
@@ -45,6 +46,7 @@ TASK = any_of(
     critique debate memo blog oral recitation worksheet engagement writing deliverable activit* submission
     bibliography survey seminar projet travail rapport expose tp trabajo* practica* proyecto prueba informe
     reporte exposicion trabalho* projeto teste progetto relazione projekt* ubung* vortrag verslag
+    demo defen[cs]e scrib* practicum interrogacion* corte soutenance
     write_up professionalism preparation studio forum sprint check_point (?:mp|pa|ps|p|a)\\d\\d?
     proje лабораторн* exercice exercicio ejercicio controle? taller* atividade* actividad* lectura
     presentacion* apresentac* prasentation* laboratoire entrega* ensayo class_work""",
@@ -56,6 +58,7 @@ NOT_TASK = any_of(
     completeness accuracy content structure introduction conclusion abstract references citations delivery
     documentation functionality readability coherence argument mechanics methodology results
     lecture self_study (?:private|independent|guided)_(?:study|learning) contact_hours
+    remember understand apply analy[sz]e evaluate create
     absence question problem_\\d+ q\\d+ excellent good satisfactory poor"""
 )
 # Names that are levels of performance, or outcomes, even if they mention a task.
@@ -86,6 +89,22 @@ SYLLABUS = any_of(
     silabo guia_docente plano_de_ensino studiehandleiding modulbeschreibung""",
     "教学大纲 課程大綱 シラバス 강의계획서",
 )
+# What a syllabus speaks of, each in several languages.
+SYLLABUS_TOPICS = (
+    SYLLABUS,
+    any_of("office_hour consultation_(?:hour|time) horario sprechstunde* disponibilite", "答疑"),
+    any_of(
+        "instructor lecturer convenor coordinator profess?or* docente enseignant* dozent*", "教[师師員] 교수"
+    ),
+    any_of("pre_requisit* pre_req prealable voraussetzung*", "先修 선수"),
+    any_of("text_book required_(?:text|reading) bibliogra(?:phie|fia) literatur", "教材 教科書 교재"),
+    any_of("(?:learning|course)_(?:outcome|objective|goal) objetivo objectif lernziel*", "目[标標] 목표"),
+    any_of("(?:course|unit|module|catalog*)_(?:description|overview|content) ementa contenido contenu"),
+    any_of("academic_(?:integrity|honesty|dishonesty|misconduct) honou?r_code plagia* plagio"),
+    any_of("disabilit* accommodation"),
+    any_of("credit_(?:hour|point) credits ects credito carga_horaria", "[学學]分 単位 학점"),
+    any_of("attendance asistencia frequencia", "考勤 出席 출석"),
+)
 ABOUT_RUBRIC = any_of("rubric* criteri* critere kriteri* marking_guide bareme")
 ABOUT_RESIT = any_of("re_assessment re_sit referral repeat")
 ABOUT_OTHER = any_of("workload penalt* late statistics gradebook example (?:your|my)_(?:grade|mark|result)")
@@ -98,6 +117,7 @@ HEADS_ONE_TASK = re.compile(
     r"(?: ?#?\d\d?\b.*| (?:description|details|guidelines|grading|instructions|requirements))?\W*$"
     rf"|\b(?:the|this|your|each) (?:\w+ )?{_ONE_PIECE} "
     r"(?:grade|mark|(?:is|will be) (?:graded|marked|evaluated|assessed))"
+    rf"|\bnot[ae] d(?:el|o|u) {_ONE_PIECE}\b"
 )
 # Tasks that are never a part of one piece of work.
 WHOLE_TASK = any_of(

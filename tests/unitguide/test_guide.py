@@ -36,6 +36,9 @@ def test_the_unit_is_read_from_the_top_of_the_page(html, expected):
     ("html", "code", "title"),
     [
         ("<title>15-316 Software Security</title>", "15-316", "Software Security"),
+        ("<h1>J298: Data Journalism</h1>", "J298", "Data Journalism"),
+        ("<h1>M 408D - Calculus</h1>", "M408D", "Calculus"),
+        ("<h1>F24: Calculus</h1>", "", ""),
         ("<h1>6.S062: Sensors</h1>", "6.S062", "Sensors"),
         ("<h1>Linear Algebra (18.06)</h1>", "18.06", "Linear Algebra"),
         ("<h1>22c:5 Computer Science</h1>", "22C:5", "Computer Science"),

@@ -1,0 +1,1 @@
+"""Trains and scores the reading of assessment schemes. See docs/unitguide.md."""

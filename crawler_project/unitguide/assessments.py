@@ -19,7 +19,7 @@ from crawler_project.unitguide.lines import PageLine, read_lines
 from crawler_project.unitguide.names import heads_a_scheme, without_description
 from crawler_project.unitguide.runs import text_candidates
 from crawler_project.unitguide.sums.verdict import reconsidered
-from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, with_share
+from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, total_of, with_share
 from crawler_project.unitguide.vocabulary import fold, names_a_task
 
 _DIGIT = re.compile(r"\d")
@@ -94,14 +94,18 @@ def _choose(schemes: Sequence[Scheme]) -> list[Scheme]:
     if not best.candidate.in_text and not (best.whole and makes_hundred(best.tasks)):
         # A table may be split in two, with the total under its last part.
         tables = [s for s in schemes if not s.candidate.in_text and s.points == best.points]
-        of_tasks = set(filter(None, map(amount, best.tasks)))  # A table with such a total breaks one down.
-        parts = [
-            s for s in tables if s is best or not (s.whole or (s.points and s.candidate.total in of_tasks))
-        ]
+        parts = [s for s in tables if (s is best or not s.whole) and not _breaks_down_a_task(s, tables)]
         if not best.whole or makes_hundred(_joined(parts)):
             return parts
     finer = [scheme for scheme in schemes if scheme.whole and _refines(scheme, best)]
     return [max(finer, key=lambda scheme: len(scheme.tasks), default=best)]
+
+
+def _breaks_down_a_task(scheme: Scheme, tables: Sequence[Scheme]) -> bool:
+    """Its printed total is the points of one task in a larger table."""
+    total = scheme.candidate.total
+    larger = [table for table in tables if total and total_of(table.tasks) > total_of(scheme.tasks)]
+    return scheme.points and any(amount(task) == total for table in larger for task in table.tasks)
 
 
 def _refines(fine: Scheme, coarse: Scheme) -> bool:

@@ -84,12 +84,13 @@ def weigh(candidate: Candidate, title: str) -> Scheme:
         (1.5, all(len(task.name) > 150 for task in tasks)),  # Descriptions, and the names are elsewhere.
         (1, header and not (labelled or signed)),
         (2, len(tasks) == 1 and not labelled),
+        (math.inf, not labelled and _is_numbering(tasks)),
         # The parts of one assignment are marked out of points, or stand on that assignment's page.
         (3, in_points and not coursework),
         (5, coursework < 2 and len(tasks) > 1 and words.ABOUT_ONE_TASK.search(title)),
         (5, coursework < 2 and _may_be_parts(tasks) and words.ABOUT_ONE_TASK.search(context)),
-        (math.inf, _is_headed(candidate, words.ABOUT_RESIT)),
-        (5 if candidate.in_text else 3, _is_headed(candidate, words.ABOUT_OTHER)),
+        (math.inf, is_headed(candidate, words.ABOUT_RESIT)),
+        (5 if candidate.in_text else 3, is_headed(candidate, words.ABOUT_OTHER)),
         *(_doubts_about_text(candidate, title) if candidate.in_text else ()),
     )
     evidence -= sum(cost for cost, holds in doubts if holds)
@@ -109,6 +110,12 @@ def _doubts_about_text(candidate: Candidate, title: str) -> _Doubts:
         (math.inf, under_one_task and _may_be_parts(candidate.tasks)),
         (math.inf, len(names) == 1 and (not coursework or len(names[0].split()) > 6)),
     )
+
+
+def _is_numbering(tasks: tuple[Task, ...]) -> bool:
+    """Bare numbers that only rise, and are not all round, are those of weeks or pages."""
+    numbers = [int(task.weighting) for task in tasks if task.weighting.isdecimal()]
+    return len(numbers) == len(tasks) > 3 and numbers == sorted(set(numbers)) and any(n % 5 for n in numbers)
 
 
 def _may_be_parts(tasks: tuple[Task, ...]) -> bool:
@@ -141,7 +148,7 @@ def _name_evidence(candidate: Candidate, context: str) -> float:
     return evidence + any(task.due for task in candidate.tasks)
 
 
-def _is_headed(candidate: Candidate, topic: re.Pattern[str]) -> bool:
+def is_headed(candidate: Candidate, topic: re.Pattern[str]) -> bool:
     """Only a heading on that topic alone counts: not "Grading and late policy", nor a sentence."""
     heading = fold("".join(candidate.headings[-1:]))
     return bool(topic.search(heading)) and len(heading.split()) < 7 and not re.search(r" and |[&,.]", heading)

@@ -45,7 +45,7 @@ _EACH_BEFORE = re.compile(
     r"|\b(?:each|chaque|cada) (?!week|class)",
     re.I,
 )
-_SUPPOSES = re.compile(r"(?:For (?:example|instance)|Suppose)\b")
+SUPPOSES = re.compile(r"(?:For (?:example|instance)|Suppose)\b")
 _REFERS_BACK = re.compile(r"(?:It|They|This|These) (?:\w+ ){0,2}(?:worth|counts?|accounts?) ")
 # What stands between two ways to say one weight: "5% each, for a total of 20%".
 _RESTATES = re.compile(r"(?:\W|\b(?:for|a|in|total\w*|of|or|combined|en|together)\b){0,20}", re.I)
@@ -88,7 +88,7 @@ class Mention:
 def read_mentions(sentence: str, earlier: str = "") -> Iterator[Mention]:
     """`earlier` is the paragraph so far, which may say how many tasks "each exam" stands for."""
     weights = find_weights(sentence)
-    if not weights or _SUPPOSES.match(sentence):
+    if not weights or SUPPOSES.match(sentence):
         return
     several = len(weights) > 1
     befores, afters = words_around(sentence, weights)

@@ -12,7 +12,7 @@ from crawler_project.unitguide.judge import weigh
 from crawler_project.unitguide.lines import PageLine
 from crawler_project.unitguide.names import is_label, is_lead_in
 from crawler_project.unitguide.runs import stated_totals
-from crawler_project.unitguide.sentences import is_other_number
+from crawler_project.unitguide.sentences import SUPPOSES, is_other_number
 from crawler_project.unitguide.sums.figures import Figure
 from crawler_project.unitguide.sums.guesses import Guess
 from crawler_project.unitguide.tasks import Candidate, Task
@@ -81,7 +81,9 @@ def guess_cues(guess: Guess) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def is_doubted(figure: Figure) -> bool:
-    return is_other_number(figure.weight, figure.before, figure.after)
+    return is_other_number(figure.weight, figure.before, figure.after) or bool(
+        SUPPOSES.match(figure.sentence)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -160,11 +162,14 @@ def run_cues(run: Run, page: Page) -> list[str]:
 
 def evidence_for(run: Run, page: Page) -> float:
     """What the first reading's judge makes of it."""
-    unit = "%" if run[0].figure.unit == "percent" else " points"
+    return max(weigh(candidate_of(run, page), page.title).evidence, -1000)
+
+
+def candidate_of(run: Run, page: Page) -> Candidate:
+    unit = {"percent": "%", "points": " points", "bare": ""}[run[0].figure.unit]
     tasks = tuple(Task(guess.task.name, f"{guess.value:.4g}{unit}") for guess in run)
     total = round(sum(guess.value for guess in run))
-    candidate = Candidate(tasks, _context(run, page), run[0].figure.line.headings, total=total, in_text=True)
-    return max(weigh(candidate, page.title).evidence, -1000)
+    return Candidate(tasks, _context(run, page), run[0].figure.line.headings, total=total, in_text=True)
 
 
 def _context(run: Run, page: Page) -> str:

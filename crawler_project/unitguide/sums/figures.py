@@ -22,7 +22,6 @@ _FRACTION = re.compile(
     r"\b(?:(?:one|a)[ -])?(half|third|quarter)(?= of (?:the|your) (?:\w+ ){0,2}(?:grade|mark))", re.I
 )
 _PERCENT_OF = {"half": "50%", "third": "33.33%", "quarter": "25%"}
-_REST = re.compile(r"\bremainder\b")
 _LONGEST_ENTRY = 80  # Characters of a line in which a bare number may be a weight.
 
 
@@ -71,35 +70,29 @@ def read_figures(lines: Sequence[PageLine]) -> list[Figure]:
 
 
 def _figures(lines: Sequence[PageLine]) -> Iterator[Figure]:
-    last = 0.0
     for index, line in enumerate(lines):
-        if not re.search(r"\d|half|third|quarter|remainder", line.text):
+        if not re.search(r"\d|half|third|quarter", line.text):
             continue
         for sentence, earlier in sentences_of(_GLUED.sub(" ", without_list_mark(line.text))):
-            weights = _weights(sentence, last) or _bare_number(sentence, line)
+            weights = _factors(sentence) or find_weights(sentence) or _fractions(sentence)
+            weights = weights or _bare_number(sentence, line)
             for place, around in enumerate(zip(weights, *words_around(sentence, weights), strict=True)):
                 weight, before, after = around
-                figure = Figure(
-                    weight, line, index, sentence, earlier, before, after, place, len(weights) > 1
-                )
-                last = figure.value if figure.unit == "percent" else 0
-                yield figure
+                yield Figure(weight, line, index, sentence, earlier, before, after, place, len(weights) > 1)
 
 
-def _weights(sentence: str, last: float) -> list[Weight]:
-    """`last` is the percentage that came before the sentence."""
+def _factors(sentence: str) -> list[Weight]:
+    """Those of a formula, wherever they stand in its terms."""
     factors = [Weight(*match.span(), f"0{match[1]}") for match in _FACTOR.finditer(sentence)]
-    if len(factors) > 1 and abs(sum(amount(factor.task("")) or 0 for factor in factors) - 100) < 1.1:
-        return factors
-    if weights := find_weights(sentence):
-        last = amount(weights[0].task("")) or 0
-    else:
-        each = "each" in sentence.lower().split()
-        weights = [Weight(*m.span(), _PERCENT_OF[m[1].lower()], each) for m in _FRACTION.finditer(sentence)]
-    rest = _REST.search(sentence, weights[0].end if weights else 0)
-    if rest and len(weights) < 2 and 0 < last < 100:
-        weights.append(Weight(*rest.span(), f"{100 - last:g}%"))
-    return weights
+    total = sum(amount(factor.task("")) or 0 for factor in factors)
+    return factors if len(factors) > 1 and abs(total - 100) < 1.1 else []
+
+
+def _fractions(sentence: str) -> list[Weight]:
+    each = "each" in sentence.lower().split()
+    return [
+        Weight(*match.span(), _PERCENT_OF[match[1].lower()], each) for match in _FRACTION.finditer(sentence)
+    ]
 
 
 def _bare_number(sentence: str, line: PageLine) -> list[Weight]:

@@ -20,7 +20,7 @@ from crawler_project.unitguide.readings import first_alternative, sum_of_parts
 from crawler_project.unitguide.sentences import DUE
 from crawler_project.unitguide.sums.figures import Figure
 from crawler_project.unitguide.tasks import Task, amount
-from crawler_project.unitguide.vocabulary import fold, names_a_task
+from crawler_project.unitguide.vocabulary import TOTAL, fold, names_a_task
 from crawler_project.unitguide.weights import tidy
 
 _COUNT = re.compile(rf"\b(\d\d?|{'|'.join(grammar.NUMBERS)})\b(?! ?(?:%|p[ot]))")
@@ -48,7 +48,7 @@ class Guess:
 def read_guesses(figures: Sequence[Figure], lines: Sequence[PageLine]) -> Iterator[list[Guess]]:
     """Yield the guesses of each figure."""
     weighted: set[tuple[int, str]] = {(figure.index, figure.unit) for figure in figures}
-    parallel = _parallel_lines(figures)
+    parallel = _parallel_lines(figures, lines)
     for number, figure in enumerate(figures):
         sources: dict[str, set[str]] = defaultdict(set)
         places: dict[str, int] = {}
@@ -83,31 +83,28 @@ def _in_line(figure: Figure) -> Iterator[_Found]:
         names |= {"first phrase": phrases[0], "last phrase": phrases[-1]}
     names["phrase after"] = "".join(task_phrases(after)[:1])
     names["start of line"] = opening_of(figure.line.text)
-    if not names_a_task(left) and (
-        subjects := [p for text in figure.earlier for p in task_phrases(text)[:1]]
-    ):
+    subjects = [phrase for text in figure.earlier for phrase in task_phrases(text)[:1]]
+    if subjects and not names_a_task(left):
         names |= {"first subject": subjects[0], "last subject": subjects[-1]}
     return ((source, name, figure.index) for source, name in names.items())
 
 
 def _in_other_lines(
-    figure: Figure, lines: Sequence[PageLine], weighted: set[tuple[int, str]], parallel: dict[int, set[int]]
+    figure: Figure, lines: Sequence[PageLine], weighted: set[tuple[int, str]], parallel: dict[int, int]
 ) -> Iterator[_Found]:
     if figure.place:
         return
     own = figure.index
     above = range(own - 1, max(own - _LINES_UNDER_A_HEADING, -1), -1)
-    places = [("parallel", index) for index in sorted(parallel.get(own, ()))]
+    places = [("parallel", parallel[own])] if own in parallel else []
     for index in above[:_LINES_ABOVE]:
         if (index, figure.unit) in weighted:
             break
         places.append((f"{own - index} above", index))
     if figure.setting == "alone" and own + 1 < len(lines):
         places.append(("below", own + 1))
-    headings = (
-        i for i in above if lines[i].is_heading and not grammar.FIELD.match(f"{fold(lines[i].text)}:")
-    )
-    places += [("heading", index) for index in [next(headings, None)] if index is not None]
+    headings = [i for i in above if lines[i].is_heading]
+    places += [("heading", i) for i in headings if not grammar.FIELD.match(f"{fold(lines[i].text)}:")][:1]
     start = next((i for i in (own, *above[:_LINES_IN_A_ROW]) if lines[i].table_edge == "tr"), own)
     if any(line.table_edge for line in lines[start + 1 : own + 1]):
         cells = [i for i in range(start, own) if lines[i].table_edge and opening_of(lines[i].text)]
@@ -115,7 +112,7 @@ def _in_other_lines(
     yield from ((source, opening_of(lines[index].text), index) for source, index in places)
 
 
-def _parallel_lines(figures: Sequence[Figure]) -> dict[int, set[int]]:
+def _parallel_lines(figures: Sequence[Figure], lines: Sequence[PageLine]) -> dict[int, int]:
     """Weights that stand in lines of their own may follow as many lines of names, and end with a total."""
     columns: list[list[Figure]] = []
     for figure in figures:
@@ -124,13 +121,13 @@ def _parallel_lines(figures: Sequence[Figure]) -> dict[int, set[int]]:
                 columns[-1].append(figure)
             else:
                 columns.append([figure])
-    parallel = {}
-    for column in columns:
-        lengths = {len(column), len(column) - (column[-1].value == 100)} if len(column) > 1 else ()
-        for figure in column:
-            parallel[figure.index] = {
-                figure.index - n for n in lengths if 0 <= figure.index - n < column[0].index
-            }
+    parallel: dict[int, int] = {}
+    for column in (column for column in columns if len(column) > 1):
+        start = column[0].index
+        if column[-1].value == 100 and not TOTAL.search(fold(lines[start - 1].text)):
+            column.pop()
+        if start >= len(column):
+            parallel |= {figure.index: figure.index - len(column) for figure in column}
     return parallel
 
 
@@ -138,9 +135,8 @@ def _readings(figure: Figure, name: str, between: Sequence[PageLine]) -> Iterato
     """`between` are the lines from the name's to the figure's."""
     weight, wording = figure.weight, " ".join([*figure.earlier, figure.before, figure.after])
     task = weight.task(name, wording)
-    if not figure.one_of_several and (
-        due := DUE.search(figure.before.rstrip(" (")) or DUE.search(figure.after)
-    ):
+    due = DUE.search(figure.before.rstrip(" (")) or DUE.search(figure.after)
+    if due and not figure.one_of_several:
         task = replace(task, due=due[1].strip(" ,:"))
     value, one = amount(task), amount(Task(name, weight.text)) or 0
     readings = [(value, "each" if weight.each else "printed")]

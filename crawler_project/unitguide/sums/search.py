@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from heapq import nlargest
 from operator import itemgetter
 
+from crawler_project.unitguide.judge import is_headed
 from crawler_project.unitguide.lines import PageLine
 from crawler_project.unitguide.sums import cues
 from crawler_project.unitguide.sums.cues import Page, Run
@@ -14,7 +15,7 @@ from crawler_project.unitguide.sums.figures import read_figures
 from crawler_project.unitguide.sums.guesses import Guess, read_guesses
 from crawler_project.unitguide.sums.scores import SCORES
 from crawler_project.unitguide.tasks import MAX_TASKS, Task, amount, is_bonus
-from crawler_project.unitguide.vocabulary import fold
+from crawler_project.unitguide.vocabulary import ABOUT_OTHER, fold
 from crawler_project.unitguide.weights import tidy
 
 # A beam search: it keeps so many guesses of each figure, runs that end at each, and runs that add up.
@@ -115,7 +116,8 @@ def _is_sound(run: Run, page: Page) -> bool:
         and total not in ("total: near", "total: round")
         and len({fold(guess.task.name) for guess in run}) == len(run) > 1
         and 2 * sum(cues.is_doubted(guess.figure) for guess in run) < len(run)
-        and cues.evidence_for(run, page) > -4
+        and cues.evidence_for(run, page) > 0
+        and not is_headed(cues.candidate_of(run, page), ABOUT_OTHER)
     )
 
 

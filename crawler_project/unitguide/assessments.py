@@ -16,8 +16,8 @@ from crawler_project.unitguide.grids import read_grids, rejoined
 from crawler_project.unitguide.judge import Scheme, judge, makes_hundred
 from crawler_project.unitguide.layouts import TaskGrid, is_amount, layouts
 from crawler_project.unitguide.lines import PageLine, read_lines
-from crawler_project.unitguide.names import heads_a_scheme, without_description
-from crawler_project.unitguide.runs import text_candidates
+from crawler_project.unitguide.names import heads_a_scheme, is_label, without_description
+from crawler_project.unitguide.runs import stated_totals, text_candidates
 from crawler_project.unitguide.sums.verdict import reconsidered
 from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, total_of, with_share
 from crawler_project.unitguide.vocabulary import fold, names_a_task
@@ -37,7 +37,8 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
         # Tables that were pieced together here count only if they come out whole.
         pieced = (_best_in_table(table, title) for table in (*read_grids(lines), *rejoined(tables)))
         in_tables += [scheme for scheme in pieced if scheme and makes_hundred(scheme.tasks)]
-    schemes = _choose([scheme for scheme in (*in_tables, *in_text) if scheme])
+    tables_left = _with_all_points(list(filter(None, in_tables)), lines)
+    schemes = _choose([*tables_left, *filter(None, in_text)])
     tasks = reconsidered(_tasks_of(schemes), schemes, lines, title)
     return tuple(replace(task, name=without_description(task.name)) for task in tasks)
 
@@ -77,6 +78,15 @@ def _best_in_table(table: Table, title: str) -> Scheme | None:
         if schemes := [scheme for candidate in candidates if (scheme := judge(candidate, title))]:
             return max(schemes, key=lambda s: (s.whole, makes_hundred(s.tasks), not s.points, s.evidence))
     return None
+
+
+def _with_all_points(tables: list[Scheme], lines: Sequence[PageLine]) -> list[Scheme]:
+    """Beside a table that has all the points that the page speaks of, other tables of points repeat it."""
+    if sum(table.points for table in tables) < 2:
+        return tables
+    most = max(stated_totals([line for line in lines if not is_label(line.text)]), default=None)
+    full = [t for t in tables if t.points and total_of(t.tasks) == most][:1]
+    return [table for table in tables if not (full and table.points) or table is full[0]]
 
 
 def _holds_marks(grid: TaskGrid) -> bool:

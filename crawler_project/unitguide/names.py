@@ -194,4 +194,6 @@ def _is_filler(word: str, last: bool = False) -> bool:
     if (len(word) == 1 and word.isupper()) if last else word in ("In", "At", "Other"):
         return False
     word = fold(word)
+    if last and word == "due":
+        return True
     return not word or any(k.fullmatch(word) for k in (grammar.VERB, grammar.PHRASE_START, grammar.LINK))

@@ -36,7 +36,7 @@ COURSEWORK = any_of(
     hausarbeit hausaufgabe* referat tentamen toets opdracht* odev* vize kolokwium egzamin*
     zkouska (?:giua|cuoi)_k[yi] chuyen_can inlamning* \\w*tenta eksamen tentti
     uts uas ujian tugas kuis kehadiran экзамен* зачет* контрольн* домашн* коллоквиум*""",
-    "klausur prufung sinav "
+    "klausur prufung sinav מבחן בוחן בחינה آزمون امتحان اختبار สอบ "
     "考试 考試 作业 作業 期末 期中 测验 測驗 出席 試験 レポート 課題 시험 과제 고사 출석",
 )
 # Names that a task may have, and so may much else.
@@ -73,13 +73,13 @@ TOTAL = any_of(
     "total* sub_total sum overall gesamt* summe totaal toplam jumlah suma soma razem итого всего",
     "合计 合計 总计 總計 总评 합계",
 )
-BONUS = any_of("bonus extra_credit optional additional")
+BONUS = any_of(r"(?<!with\s)(?:bonus|extra_credit|optional|additional)")
 
 ABOUT_ASSESSMENT = any_of(
     """assess* grading grade graded evaluat* evaluacion* avaliac* valutazione marking course_work
     course_requirement marks_(?:distribution|breakdown) notation bewertung* benotung beoordeling toetsing
     degerlendirme penilaian calificacion* đanh_gia""",
-    "prufung leistungsnachweis 考核 成绩 成績 评分 評量 評価 평가 оцен",
+    "prufung leistungsnachweis 考核 成绩 成績 评分 評量 評価 평가 оцен ציון ارزشیابی วัดผล",
 )
 ABOUT_UNIT = any_of(
     r"syllab* outline course unit_guide handbook cours curso lehrveranstaltung ^grading(?=\s[-–—|·])"

@@ -21,6 +21,7 @@ _UNCLEAR = re.compile(
 )
 _STATED_TOTAL = re.compile(
     rf"(?:=|\btotal(?:l?ing| of|:)?) ?({_NUMBER}) ?%|({_NUMBER}) ?% (?:in )?(?:total|overall)"
+    rf"|^({_NUMBER}) ?% ?=(?=.*\+)"
 )
 _PRODUCT = re.compile(
     rf"(?P<n>\d\d?) ?[x×*@] ?(?P<each>{_NUMBER}) ?%(?: each)?|(?P<each2>{_NUMBER}) ?% ?[x×*] ?(?P<n2>\d\d?)"
@@ -51,7 +52,7 @@ def read_percent(weighting: str) -> float | None:
     """Return the percentage that the whole task is worth, or None if the text leaves that open."""
     text = _normalise(weighting)
     if stated := _STATED_TOTAL.search(text):
-        value = _number(stated[1] or stated[2])
+        value = _number(stated[1] or stated[2] or stated[3])
     else:
         outside = _BRACKETS.sub("", text).strip()
         # "35% (7 @ 5% each)", then "100 points (20%)" and "5% each (20%)".

@@ -91,6 +91,14 @@ def test_the_breakdown_of_one_task_is_not_added_to_the_points():
     assert weights(html) == "Project=25; Exam=75"
 
 
+def test_a_timetable_that_repeats_some_points_is_not_added_to_them():
+    table = "<table><tr><td>Task<td>Points<tr><td>{}</table>".format
+    scheme = table("Two essays<td>100<tr><td>Participation<td>100<tr><td>Final exam (two hours)<td>200")
+    timetable = table("Essay 1<td>50<tr><td>Essay 2<td>50<tr><td>Exam day<td>200")
+    html = f"{SYLLABUS}<p>The course is out of 400 points.{scheme}<h2>Timetable</h2>{timetable}"
+    assert [amount(task) for task in find_tasks(LexborHTMLParser(html))] == [25, 25, 50]
+
+
 def test_the_scores_are_those_of_the_cues():
     """A cue that is renamed, and not trained again, would silently count for nothing."""
     met = set()

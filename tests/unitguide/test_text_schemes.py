@@ -229,6 +229,8 @@ def test_names_are_found_in_prose(sentence, expected):
         ("Essay 50%|End of course exam 50%", "Essay=50; End of course exam=50"),
         ("Quiz 15%|Essay 30%|Exam 60%", "Quiz=15; Essay=30; Exam=60"),
         ("Each is worth 10%.|Essay 40%|Exam 60%", "Essay=40; Exam=60"),
+        ("Labs 40%|Exams with optional retake 60%", "Labs=40; Exams with optional retake=60"),
+        ("Essay due (40%)|Exam (60%)", "Essay=40; Exam=60"),
         ("Essay 40%|Exam 60%|Extra credit 3%", "Essay=40; Exam=60; Extra credit=3"),
         ("Sketchbook 20%|Field trip 20%|Final exam 60%", "Sketchbook=20; Field trip=20; Final exam=60"),
         ("Homework (no late work) 40%|Make-up policy: none|Exam 60%", "Homework (no late work)=40; Exam=60"),

@@ -7,10 +7,10 @@ from crawler_project.unitguide.lines import PageLine
 from crawler_project.unitguide.sums.search import second_opinion, weights_of
 from crawler_project.unitguide.tasks import Candidate, Task, amount, is_bonus, total_of
 
-# With this much evidence, a first reading stands against the second's doubt, or needs no second.
+# With this much evidence a first reading is not dropped, and a whole table needs no second.
 _STRONG, _CERTAIN = 8.5, 10
-# The chances at which the second reading drops a weak scheme, gives its own, and overrules a whole one.
-_REMOTE, _LIKELY, _SURE = 0.005, 0.6, 0.9
+# The chances at which the second reading's scheme is taken, and at which it overrules a whole one.
+_LIKELY, _SURE = 0.6, 0.9
 
 
 def reconsidered(
@@ -18,20 +18,27 @@ def reconsidered(
 ) -> tuple[Task, ...]:
     """`tasks` are the first reading's, which it took from `schemes`."""
     evidence = max((scheme.evidence - bool(scheme.candidate.in_prose) for scheme in schemes), default=0)
+    is_table = any(_is_plain_table(scheme.candidate) for scheme in schemes)
     is_whole = makes_hundred(tasks)
-    if not lines or (is_whole and evidence >= _CERTAIN):
+    if not lines or (is_table and is_whole and evidence >= _CERTAIN):
         return tasks
     opinion = second_opinion(lines, title)
     chance = opinion.chance_of(opinion.tasks) if opinion.tasks else 0
-    has_parts = len(opinion.tasks) < sum(amount(task) != 0 and not is_bonus(task) for task in tasks)
-    if chance > _LIKELY and has_parts and (total_of(tasks) >= 80 or None in map(amount, tasks)):
-        return tasks  # The tasks win over their categories.
+    if chance > _LIKELY and _may_be_finer(tasks, opinion.tasks):
+        return tasks
     if chance > (_SURE if is_whole else _LIKELY) and weights_of(opinion.tasks) != weights_of(tasks):
         return opinion.tasks
-    # The second reading knows no columns, and a sum says nothing of a lone task.
-    is_table = any(_is_plain_table(scheme.candidate) for scheme in schemes)
-    stands = evidence >= _STRONG or is_table or (is_whole and len(tasks) == 1)
-    return tasks if stands or opinion.chance_of(tasks) >= _REMOTE else ()
+    # The second reading knows no columns, and a sum says nothing of a lone task or an unclear weight.
+    if evidence >= _STRONG or is_table or (is_whole and len(tasks) == 1) or None in map(amount, tasks):
+        return tasks
+    # The less evidence a scheme has, the more chance it needs: 13% at the least evidence, 0.3% at strong.
+    return tasks if opinion.chance_of(tasks) >= 0.003 * 3 ** (_STRONG - evidence) else ()
+
+
+def _may_be_finer(tasks: Sequence[Task], others: Sequence[Task]) -> bool:
+    """Tasks win over their categories, unless many are plainly missing."""
+    weighted = [task for task in tasks if amount(task) != 0 and not is_bonus(task)]
+    return len(weighted) > len(others) and (total_of(tasks) >= 80 or None in map(amount, tasks))
 
 
 def _is_plain_table(candidate: Candidate) -> bool:

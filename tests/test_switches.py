@@ -1,5 +1,6 @@
 """Scrapy's documented switches work on the components that take the stock ones' place."""
 
+import gzip
 import json
 import signal
 import time
@@ -89,3 +90,25 @@ def test_a_runaway_pattern_or_selector_can_be_stopped(scrapy, serve, arguments, 
 def test_outside_a_checkout_genspider_writes_into_the_working_folder(scrapy):
     assert scrapy.run("genspider", "own", "example.com").status == 0
     assert (scrapy.folder / "own.py").exists()
+
+
+def test_a_user_s_middlewares_keep_their_places_among_ours(scrapy, serve):
+    site = serve({"/": Reply(gzip.compress(page().encode()), headers={"Content-Encoding": "gzip"})})
+    source = """from crawler_project.spiders import linkspider
+def probe(order):
+    class Probe:
+        def process_request(self, request):
+            if request.url.endswith("/"):
+                print(order, "agent" if "User-Agent" in request.headers else "bare")
+        def process_response(self, request, response):
+            if request.url.endswith("/"):
+                print(order, "packed" if "Content-Encoding" in response.headers else "plain")
+            return response
+    Probe.__qualname__ = f"Probe{order}"
+    return Probe
+class Own(linkspider.LinkSpider):
+    name = "own"
+    custom_settings = {"DOWNLOADER_MIDDLEWARES": {probe(order): order for order in (450, 595)}}
+"""
+    result = scrapy.crawl(scrapy.write("own.py", source), seed=site.url)
+    assert result.stdout.splitlines() == ["450 bare", "595 agent", "595 packed", "450 plain"]

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from inspect import isawaitable
+from inspect import iscoroutine
 from itertools import groupby
 from typing import Any
 
@@ -44,7 +44,7 @@ def _request_step(methods: Sequence[Method]) -> Method:
     async def process_request(request: Request) -> Any:
         for method in methods:
             answer = method(request)
-            if answer is not None and isawaitable(answer):
+            if answer is not None and iscoroutine(answer):
                 answer = await answer
             if answer is not None:
                 return answer
@@ -57,7 +57,7 @@ def _response_step(methods: Sequence[Method]) -> Method:
     async def process_response(request: Request, response: Response) -> Any:
         for method in methods:
             answer = method(request, response)
-            if answer is not response and isawaitable(answer):
+            if answer is not response and iscoroutine(answer):
                 answer = await answer
             if isinstance(answer, Request):
                 return answer

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from urllib.parse import unquote
 
 #: In bytes. With a short `dir`, a whole path stays under Windows' 260 characters.
@@ -58,8 +59,10 @@ def folded(path: str) -> str:
     return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", path).upper().casefold())
 
 
+@lru_cache(maxsize=1000)  # For the folders.
 def _safe(segment: str) -> str:
-    text = "".join(letter if letter.isprintable() else "_" for letter in unquote(segment))
+    if not (text := unquote(segment)).isprintable():
+        text = "".join(letter if letter.isprintable() else "_" for letter in text)
     text = _UNSAFE.sub("_", unicodedata.normalize("NFC", text)) or "_"
     return "_" + text if _DEVICE.match(text) else text
 

@@ -63,8 +63,8 @@ class Evidence(JobPart):
         self._job, self._patterns = job, job.store.patterns
         self._charged: dict[int, list[str]] = {}
         self._placeholders = Placeholders()
-        #: No URL of another site needs a second look.
-        self.sites_with_barren_pages: set[str] = set()
+        #: No URL of another site needs a second look. On resume, it has all with a barren page.
+        self.sites_with_closed_patterns: set[str] = set()
         self._sites_with_views: set[str] = set()
         #: Whether any page may have been found to bring nothing new, and so may yet be credited.
         self._has_doubts = job.resumed
@@ -72,7 +72,7 @@ class Evidence(JobPart):
 
     def opened(self) -> None:
         self.memory = Memory(*self._patterns.checksums())
-        self.sites_with_barren_pages |= self._patterns.sites_with_barren_pages()
+        self.sites_with_closed_patterns |= self._patterns.sites_with_barren_pages()
 
     def committing(self) -> None:
         if self.memory.unsaved:
@@ -118,7 +118,6 @@ class Evidence(JobPart):
         return not (is_compared or "noindex" in page.directives) and self.memory.learn_name(visit.url)
 
     def _weigh(self, visit: Visit, page: Extraction) -> None:
-        self._has_doubts = True
         referrer = next(self._patterns.ancestors(visit.referrer), None)
         is_marked = bool(referrer and not referrer.noindex and "noindex" in page.directives)
         shape, view = shape_of(visit.url), view_of(visit.url, referrer.url) if referrer else None
@@ -129,7 +128,7 @@ class Evidence(JobPart):
         is_part = is_below or bool(view and is_marked and view.adds_word and not view.is_tool)
         novelty = self._novelty(visit, page, is_part=is_part)
         if visit.outcome.is_soft_404:  # Like a real 404, it says nothing of the next URL of its kind.
-            self._patterns.set_novelty(visit.id, Novelty.SEEN)
+            self._doubt(visit, Novelty.SEEN)
             return
         is_by_product = bool(view and is_marked and self._is_by_product(visit, shape, view))
         is_tool = is_by_product and not is_part  # An editor has text of its own, yet is no content.
@@ -158,7 +157,11 @@ class Evidence(JobPart):
             ):
                 self._credit_referrers(visit)
         if novelty is not Novelty.NEW:
-            self._patterns.set_novelty(visit.id, novelty)
+            self._doubt(visit, novelty)
+
+    def _doubt(self, visit: Visit, novelty: Novelty) -> None:
+        self._has_doubts = True
+        self._patterns.set_novelty(visit.id, novelty)
 
     def _novelty(self, visit: Visit, page: Extraction, *, is_part: bool) -> Novelty:
         snapshot = visit.outcome.snapshot
@@ -190,7 +193,8 @@ class Evidence(JobPart):
             tally = self._patterns.change(visit.site, pattern)
             tally.barren += 1
             tally.sign = str(_deciding_sign(tally, sign))
-        self.sites_with_barren_pages.add(visit.site)
+            if is_closed(tally):
+                self.sites_with_closed_patterns.add(visit.site)
         self._charged[visit.id] = patterns
         if len(self._charged) > _REVOCABLE_PAGES:
             del self._charged[next(iter(self._charged))]

@@ -57,7 +57,7 @@ class Variants(JobPart):
             detail = f"{visit.site}{kind}: a chain of {length} pages brought nothing new."
             self._patterns.put_off(visit.id, kind, Fault(Reason.TRAP, detail))
             return True
-        if visit.site in self._evidence.sites_with_barren_pages and (
+        if visit.site in self._evidence.sites_with_closed_patterns and (
             tally := self._closed_pattern(visit, self._evidence)
         ):
             share = f"{tally.barren:,} of {tally.barren + tally.fruitful:,} samples"

@@ -1,4 +1,4 @@
-"""One page, parsed once: its head, its links and its text."""
+"""One page, parsed once: its head, its links and its text. A fetched page reaches a parser only this way."""
 
 import re
 from functools import cached_property
@@ -32,15 +32,22 @@ def parse(html: str) -> LexborHTMLParser:
     return tree
 
 
+def _safe_to_parse(snapshot: Snapshot) -> str:
+    """The page's text. Raises TooLarge."""
+    encoding, html = snapshot.decode()
+    # The checks read bytes, and in an encoding such as UTF-16 they would see no tags.
+    if reason := why_not_to_parse(snapshot.body if encoding == "utf-8" else html.encode(errors="replace")):
+        raise TooLarge(f"too large: {reason}")
+    return html
+
+
 class Document:
     def __init__(self, snapshot: Snapshot, token: str = "") -> None:
         """`token` is the name by which the page may address this crawler."""
         self.snapshot = snapshot = snapshot.to_read()
-        if reason := why_not_to_parse(snapshot.body):
-            raise TooLarge(f"too large: {reason}")
+        self.html = _safe_to_parse(snapshot)
         self.url = self.base = snapshot.url
         self.encoding = snapshot.encoding
-        self.html = snapshot.text
         self.title = self.description = ""
         #: The content of each `<meta name=...>`, by lower-case name.
         self.meta: dict[str, str] = {}

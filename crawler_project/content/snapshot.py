@@ -61,9 +61,13 @@ class Snapshot:
     def to_read(self) -> Self:
         return replace(self, content=self.body, is_packed=False) if self.is_packed else self
 
+    def decode(self) -> tuple[str, str]:
+        """The encoding in effect, which a byte order mark may decide, and the text."""
+        return html_to_unicode(f"charset={self.encoding}", self.body)
+
     @property
     def text(self) -> str:
-        return html_to_unicode(f"charset={self.encoding}", self.body)[1]
+        return self.decode()[1]
 
     @property
     def content_type(self) -> str:

@@ -8,9 +8,11 @@ from scrapy.http import Response
 from crawler_project.content.robots import RobotsTxt
 from crawler_project.content.sitemap_places import declared_sitemaps, usual_sitemaps
 from crawler_project.content.sitemaps import NotASitemap, SitemapTooLarge, read_sitemap
+from crawler_project.content.snapshot import Snapshot
 from crawler_project.job.frontier import Discovery
 from crawler_project.job.job import Job
 from crawler_project.job.part import JobPart
+from crawler_project.job.reading import snapshot_of
 from crawler_project.job.visit import Visit
 from crawler_project.store.faults import Fault, FaultCode
 from crawler_project.store.states import Kind, Reason
@@ -33,7 +35,7 @@ class SitemapReader(JobPart):
     def settled(self, visit: Visit) -> None:
         if visit.referrer is None and visit.kind is Kind.PAGE and not visit.outcome.target and visit.site:
             page = visit.outcome.page and visit.outcome.snapshot
-            for url in [robots_url(visit.url), *(declared_sitemaps(visit.url, page.text) if page else ())]:
+            for url in [robots_url(visit.url), *(self._declared(page) if page else ())]:
                 self._queue_sitemap(visit, url)
 
     def read(self, response: Response, visit: Visit) -> None:
@@ -81,12 +83,15 @@ class SitemapReader(JobPart):
 
     def _read_page(self, response: Response, visit: Visit) -> None:
         """What was asked for as a sitemap is just a page of the site."""
-        self._link_sitemaps(visit, declared_sitemaps(visit.url, response.body))
+        self._link_sitemaps(visit, self._declared(snapshot_of(response)))
         if _is_guess(visit):
             self._guess_again(visit)
         else:
             self._link_sitemaps(visit, [robots_url(visit.url)])
-            visit.skip(Reason.RULE)
+            visit.skip(Reason.NO_SITEMAP)
+
+    def _declared(self, page: Snapshot) -> list[str]:
+        return declared_sitemaps(page, self._job.spider.settings.getint("PAGE_MAXMEMORY"))
 
     def _guess_again(self, visit: Visit) -> None:
         assert visit.data

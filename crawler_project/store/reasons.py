@@ -32,7 +32,7 @@ EXPLANATIONS: dict[str, tuple[str, str]] = {
     Reason.OLD: ("Its sitemap entry is older than asked for.", "See -a since=."),
     Reason.NOT_CHECKED: ("Its site asked for a long wait.", "Raise -s MAX_WAIT=."),
     Reason.WALL: ("Only a wall, such as a login, redirected to it.", ""),
-    Reason.NO_SITEMAP: ("It is a usual place for a sitemap, and has none.", ""),
+    Reason.NO_SITEMAP: ("It was asked for as a sitemap, and is none.", ""),
     Reason.MISSING: ("No page has this ID.", ""),
     Reason.REPEAT: ("It gives the same assessment tasks as another page of its unit.", ""),
 }

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from crawler_project.content.document import Document, TooLarge
 from crawler_project.content.nesting import why_not_to_parse
+from crawler_project.content.sitemap_places import declared_sitemaps
+from tests.pages import URL, snapshot
 
 
 def lines(template, count):
@@ -29,3 +34,25 @@ def test_each_formatting_element_counts_in_either_case(tag):
 )
 def test_only_formatting_that_the_parser_would_multiply_is_refused(source, is_refused):
     assert ("formatting elements" in (why_not_to_parse(source) or "")) == is_refused
+
+
+@pytest.mark.parametrize(
+    ("written", "declared"),
+    [
+        ("utf-8", "utf-8"),
+        ("utf-16-be", "utf-16-be"),
+        ("utf-16", "utf-8"),
+        ("utf-16", ""),
+        ("cp1252", "cp1252"),
+    ],
+)
+def test_the_checks_hold_in_any_encoding_and_for_a_page_that_names_a_sitemap(written, declared):
+    def page(count):
+        source = "<link rel=sitemap href=map.xml>" + lines("<p><font color=#{:06x}>text", count).decode()
+        return replace(snapshot(source.encode(written)), encoding=declared)
+
+    with pytest.raises(TooLarge, match="formatting elements"):
+        Document(page(1500))
+    assert declared_sitemaps(page(1500), 0) == []
+    assert declared_sitemaps(page(10), 0) == [URL + "map.xml"]
+    assert declared_sitemaps(page(10), most_memory=100) == []

@@ -120,3 +120,9 @@ def test_a_mirror_reads_an_unchanged_sitemap_again(scrapy, site):
     site.routes |= {"/": page(), "/sitemap.xml": sitemap}
     for out in ("first.jsonl", "second.jsonl"):
         assert scrapy.crawl("mirror", seed=site.url, sitemaps=1, out=out).paths == ["/", "/b"]
+
+
+def test_a_page_of_a_site_with_no_sitemap_is_not_blamed_on_a_rule(scrapy, site):
+    result = scrapy.crawl("sitemapspider", seed=site.url + "/about")
+    assert "asked for as a sitemap" in result.stderr
+    assert "allow=" not in result.stderr

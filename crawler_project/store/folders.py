@@ -29,7 +29,9 @@ def folder_prefix(spider: str) -> str:
 def automatic_folders(spider: str, digest: str) -> tuple[list[Path], Path]:
     """The folders of this command's jobs, the newest first, and the name for its next."""
     root, prefix = jobs_root(), f"{folder_prefix(spider)}{digest[:12]}-"
-    numbers = sorted(int(path.name.removeprefix(prefix)) for path in root.glob(prefix + "*[0-9]"))
+    # A copy, such as "...-1 copy 2", is the user's.
+    endings = (path.name.removeprefix(prefix) for path in root.glob(prefix + "*"))
+    numbers = sorted(int(ending) for ending in endings if re.fullmatch("[1-9][0-9]*", ending))
     return [root / f"{prefix}{n}" for n in reversed(numbers)], root / f"{prefix}{max(numbers, default=0) + 1}"
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from crawler_project.store.folders import jobs_root
+from crawler_project.store.folders import automatic_folders, jobs_root
 from crawler_project.store.pruning import clear_old_jobs
 from crawler_project.store.store import Store
 
@@ -55,3 +55,12 @@ def test_a_job_stays_while_its_loss_would_cost_something(job):
         "unfinished",
         "its-baseline",
     }
+
+
+def test_a_copy_of_a_job_folder_is_not_one_of_the_commands_jobs(job):
+    for ending in ("1", "1 copy 2", "1 2", "1.bak1", "07"):
+        job(f"linkspider-abc-{ending}", 0)
+    assert automatic_folders("linkspider", "abc") == (
+        [jobs_root() / "linkspider-abc-1"],
+        jobs_root() / "linkspider-abc-2",
+    )

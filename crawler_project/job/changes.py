@@ -11,7 +11,7 @@ from crawler_project.job.visit import Visit
 from crawler_project.store.states import Change, Kind, Reason, State
 from crawler_project.store.store import Store
 from crawler_project.store.urls import Known
-from crawler_project.urls.gates import is_gate
+from crawler_project.urls.gates import leads_to_gate
 from crawler_project.urls.parts import site_of
 
 _PUT_OFF = (Reason.VARIANT, Reason.TRAP)
@@ -95,5 +95,5 @@ class ChangeRecorder(JobPart):
             return f"HTTP {known.status}"
         if known.state == State.REDIRECTED:
             target = self._job.store.urls.redirect_chain(known.id)[-1]
-            return "" if is_gate(target) and not is_gate(known.url) else f"redirects to {target}"
+            return "" if leads_to_gate(known.url, target) else f"redirects to {target}"
         return 'the site says "not found"' if known.reason == Reason.MISSING else ""

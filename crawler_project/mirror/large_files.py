@@ -87,15 +87,12 @@ class LargeFiles:
         return plain
 
     @staticmethod
-    def discard(request: Request) -> None:
-        """Clear away a failed download. Raises OSError if it failed for want of room on the disk."""
+    def discard(request: Request, exception: Exception) -> None:
+        """Clear away a failed download. Raises OSError if it failed because its file could not be written."""
         if draft := request.meta.get("body_file"):
-            try:
-                # The download handler reports a write error as a broken connection.
-                with Path(draft).open("ab") as file:
-                    file.write(bytes(_CHUNK))
-            finally:
-                Path(draft).unlink(missing_ok=True)
+            Path(draft).unlink(missing_ok=True)
+            if isinstance(exception, OSError):  # The network's errors come as Scrapy's own.
+                raise exception
 
 
 def _is_gzip_file(url: str, headers: Headers) -> bool:

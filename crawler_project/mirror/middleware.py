@@ -120,7 +120,7 @@ class MirrorMiddleware(Revalidation, JobPart):
         if self._large.outgrew_memory(request, exception) and (visit := self._visit(request)):
             return self._large.to_disk(request, self._folder.draft(visit.id))
         with self.job.guarded():
-            self._large.discard(request)
+            self._large.discard(request, exception)
             return None
         return request
 

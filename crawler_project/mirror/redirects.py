@@ -1,13 +1,12 @@
 """Where each URL leads in the copy. A saved file gives way to a redirect only if it seems to have moved."""
 
-import re
 from collections import defaultdict
 
 from crawler_project.mirror.catalogue import Catalogue
 from crawler_project.mirror.references import Role
+from crawler_project.urls.gates import leads_to_gate
 
 _MAX_REDIRECTS = 20
-_LOGIN = re.compile(r"(?<![a-z])(log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth)(?![a-z])", re.IGNORECASE)
 
 
 def is_page(path: str) -> bool:
@@ -59,4 +58,4 @@ def _stands_in(catalogue: Catalogue, key: str, target: str) -> bool:
         references = catalogue.original(page).references if entry and entry.is_rewritten else []
         return sum(found.role == Role.LINK for found in references)
 
-    return bool(_LOGIN.search(target) and not _LOGIN.search(key)) or 2 * links(target) < links(key)
+    return leads_to_gate(key, target) or 2 * links(target) < links(key)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from crawler_project.content.extraction import Extraction
 from crawler_project.job.visit import Visit
 from crawler_project.store.states import Kind, Reason
-from crawler_project.urls.gates import is_gate
+from crawler_project.urls.gates import is_gate, leads_to_gate
 
 _CHALLENGE = r"captcha|(?:are you|you are) (?:a )?human|not a robot|checking your browser|just a moment"
 _GATE_TEXT = re.compile(
@@ -118,7 +118,7 @@ class Gist:
         if self.seems_logged_out:
             return True
         if self.is_redirect:
-            return is_gate(self._target) and not is_gate(self.url)
+            return leads_to_gate(self.url, self._target)
         if not self.is_page:
             return self.status in (401, 403, 407, 451)
         if is_gate(self.url) and not self.was_redirected:

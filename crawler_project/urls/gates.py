@@ -11,3 +11,8 @@ _GATE_URL = re.compile(
 def is_gate(url: str) -> bool:
     """Does it look like a login, a captcha or a maintenance notice?"""
     return _GATE_URL.search(url) is not None
+
+
+def leads_to_gate(url: str, target: str) -> bool:
+    """Is a redirect from `url` to `target` a gate in the way, rather than a move?"""
+    return is_gate(target) and not is_gate(url)

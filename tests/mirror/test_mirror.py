@@ -253,6 +253,7 @@ def test_a_dir_that_cannot_be_written_is_refused_before_any_request(scrapy, serv
         ({"/a": redirect("/closed"), "/b": redirect("/closed"), "/closed": page("/")}, "a.html"),
         ({"/": redirect("/closed"), "/closed": page()}, "a.html"),
         ({"/i.svg": redirect("/b")}, "a.html"),
+        ({"/a": redirect("/maintenance"), "/maintenance": page("/")}, "a.html"),
         ({"/i.svg": "<h1>Maintenance</h1>", "/s.css": "<h1>Maintenance</h1>"}, "a.html"),
         ({"/a": redirect("/moved"), "/moved": page("/")}, "moved.html"),
     ],

@@ -61,11 +61,13 @@ def canonical_hrefs(links: list[dict[str, str | None]], link_headers: list[str])
 
 
 def json_ld(tree: LexborHTMLParser) -> list[Any]:
-    """The items of all the page's JSON-LD. A script that is not JSON is passed over."""
+    """The items of all the page's JSON-LD. A script that is not JSON, or is too deep, is passed over."""
     items = []
     for script in tree.css("script[type^='application/ld+json' i]"):
-        with suppress(orjson.JSONDecodeError):
-            items += _listed(orjson.loads(_WRAPPING.sub("", script.text().translate(_LINE_ENDS).strip())))
+        with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+            data = orjson.loads(_WRAPPING.sub("", script.text().translate(_LINE_ENDS).strip()))
+            orjson.dumps(data)  # It refuses over 254 levels, well before Python's own recursion fails.
+            items += _listed(data)
     return items
 
 

@@ -102,3 +102,10 @@ JSON = st.recursive(
 def test_json_ld_of_any_shape_gives_text(data):
     source = script(json.dumps(data))
     assert all(isinstance(read(column, source), str) for column in ("author", "published", "json_ld"))
+
+
+@pytest.mark.parametrize("depth", [300, 1000, 1020, 5000])
+def test_json_ld_that_is_nested_too_deeply_is_passed_over(depth):
+    nested = "[" * depth + "]" * depth
+    source = script(f'{{"@id": {nested}, "name": "x"}}') + script({"author": "Ann Lee"})
+    assert (read("json_ld", source), read("author", source)) == ('[{"author": "Ann Lee"}]', "Ann Lee")

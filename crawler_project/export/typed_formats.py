@@ -12,8 +12,10 @@ import orjson
 from crawler_project.content.columns import COLUMNS
 from crawler_project.export.formats import Layout, Row, flat
 from crawler_project.items import Assessment
+from crawler_project.refusal import Refusal
 
 XLSX_MAX_ROWS = 1_048_576
+XLSX_MAX_COLUMNS = 16_384
 XLSX_MAX_CELL = 32_767
 #: As a number would be written. 00042 is a code, and more than 15 digits would not survive.
 _PLAIN_NUMBER = re.compile(r"-?(?=[\d.]{1,15}$)(?:0|[1-9]\d*)(\.\d+)?", re.ASCII)
@@ -90,6 +92,10 @@ def _groups(rows: Iterable[bytes]) -> Iterator[list[bytes]]:
 def write_xlsx(file: IO[bytes], rows: Iterable[bytes], layout: Layout) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
+    if (width := len(layout.columns or ())) > XLSX_MAX_COLUMNS:
+        raise Refusal(
+            f"The rows have {width:,} columns, and xlsx holds {XLSX_MAX_COLUMNS:,}. Write .csv or .jsonl."
+        )
     try:
         return _write_workbook(file, rows, layout)
     except (FileCreateError, OSError) as error:

@@ -8,7 +8,6 @@ answer too, it is a wall.
 import asyncio
 import logging
 from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
 from typing import Self
@@ -22,6 +21,7 @@ from crawler_project.job.part import JobPart
 from crawler_project.job.sites import Site
 from crawler_project.job.visit import Visit
 from crawler_project.politeness.gist import Gist
+from crawler_project.politeness.watch import FEW, Watch, WatchedAnswer
 from crawler_project.politeness.witness import Witnesses
 from crawler_project.store.states import Change, Kind
 from crawler_project.store.withdrawal import SUSPECTS, discard_walled
@@ -35,46 +35,16 @@ wall_met = object()
 
 #: Each false alarm doubles the patience with a site, up to this factor.
 _MOST_FACTOR = 32
-#: At a site's end, so many answers alike after so many different pages are checked too.
-_FEW = 3
 _MOST_UNCONFIRMED = 1000
-
-
-@dataclass(slots=True, eq=False)
-class _Answer:
-    visit: Visit
-    gist: Gist
-    came_at: float
-
-
-@dataclass(slots=True)
-class _Watch:
-    """What is known of one site."""
-
-    unconfirmed: list[_Answer] = field(default_factory=list)
-    factor: int = 1
-    confirmed_pages: int = 0
-    #: Whether its pages have shown a way to log out.
-    offers_logout: bool = False
-    #: Whether any of its pages had no password field. None until that has been seen or looked up.
-    has_open_pages: bool | None = None
-    #: A page that the site repeats in earnest, such as its "not found" page.
-    honest: Gist | None = None
-    check: asyncio.Task[None] | None = None
-    #: The wall that was met last, and when it was last known to stand.
-    wall: Gist | None = None
-    wall_until: float = 0
-    #: Logging in again is only tried once between two good pages.
-    has_logged_in: bool = False
 
 
 class Walls(JobPart):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = Job.of(crawler)
-        self._watches: dict[str, _Watch] = defaultdict(_Watch)
+        self._watches: dict[str, Watch] = defaultdict(Watch)
         #: The sites that have unconfirmed answers.
-        self._open: dict[str, _Watch] = {}
+        self._open: dict[str, Watch] = {}
         self._suspects: list[int] = []
         self._witnesses = Witnesses(crawler)
         #: For a URL that is queued because of a redirect, the site that the redirect began on.
@@ -108,7 +78,7 @@ class Walls(JobPart):
         self._compare_with_site(gist, visit, site, watch)
         if watch.honest and gist.is_like(watch.honest):
             return
-        answer = _Answer(visit, gist, monotonic())
+        answer = WatchedAnswer(visit, gist, monotonic())
         alike = [other for other in watch.unconfirmed if gist.repeats(other.gist)]
         repeats = sum(other.visit.hops == visit.hops for other in alike)
         is_proof = gist.is_page and not (gist.is_gate or gist.seems_locked)
@@ -125,7 +95,7 @@ class Walls(JobPart):
         elif len(watch.unconfirmed) > _MOST_UNCONFIRMED:
             del watch.unconfirmed[0]
 
-    def _compare_with_site(self, gist: Gist, visit: Visit, site: Site, watch: _Watch) -> None:
+    def _compare_with_site(self, gist: Gist, visit: Visit, site: Site, watch: Watch) -> None:
         """Mark an answer that lacks the site's usual way to log out, or has an unusual password field."""
         if self._job.plan.logged_in:
             # Many applications hide private pages behind 404, or show a teaser in their place.
@@ -142,7 +112,9 @@ class Walls(JobPart):
     def _can_repeat(self, visit: Visit) -> bool:
         return not visit.replay and (visit.request is None or visit.request.method == "GET")
 
-    def _confirm_before(self, page: _Answer, alike: list[_Answer], site: Site, watch: _Watch) -> None:
+    def _confirm_before(
+        self, page: WatchedAnswer, alike: list[WatchedAnswer], site: Site, watch: Watch
+    ) -> None:
         """A page that differs confirms the answers that came before it was asked for."""
         kept, challenged = [], []
         # The redirects since the last page may have led to this one, and share its fate.
@@ -180,7 +152,7 @@ class Walls(JobPart):
         answers = [answer for watch in self._open.values() for answer in watch.unconfirmed]
         rows = [answer.visit.harvest.first_row for answer in answers]
         self._job.store.rows.hold_back(min(filter(None, rows), default=None))
-        suspects = [answer.visit.id for watch in self._open.values() for answer in _suspects(watch)]
+        suspects = [answer.visit.id for watch in self._open.values() for answer in watch.suspects()]
         if suspects != self._suspects:
             self._suspects = suspects
             self._job.store.set(SUSPECTS, suspects)
@@ -191,36 +163,36 @@ class Walls(JobPart):
 
     def ending(self, finished: bool) -> None:
         self._record()
-        suspects = [answer.visit for watch in self._open.values() for answer in _suspects(watch)]
+        suspects = [answer.visit for watch in self._open.values() for answer in watch.suspects()]
         if suspects and not finished:
             self._job.ledger.withdraw(suspects)
         self._open.clear()
         self._record()
 
-    def _check_last_answers(self, site: Site, watch: _Watch) -> None:
+    def _check_last_answers(self, site: Site, watch: Watch) -> None:
         """The site has no more to give, so no page will come to confirm them."""
         suspect = next((answer for answer in reversed(watch.unconfirmed) if answer.gist.is_suspect), None)
-        if not suspect and (repeated := _repeated(watch)):
+        if not suspect and (repeated := watch.repeated()):
             suspect = repeated[-1] if self._is_odd_end(watch, repeated) else None
         if suspect and self._crawler.engine.running and not site.parked:
             self._start_check(site, watch, suspect)
         elif not suspect:
             watch.unconfirmed = []
 
-    def _is_odd_end(self, watch: _Watch, repeated: list[_Answer]) -> bool:
+    def _is_odd_end(self, watch: Watch, repeated: list[WatchedAnswer]) -> bool:
         """Does the site end in a way that a notice in unknown words would explain?"""
-        if watch.confirmed_pages >= _FEW:
-            return len(repeated) >= _FEW
-        earlier = list(islice(self._witnesses.earlier(repeated[-1].visit), _FEW))
+        if watch.confirmed_pages >= FEW:
+            return len(repeated) >= FEW
+        earlier = list(islice(self._witnesses.earlier(repeated[-1].visit), FEW))
         is_cut_off = any(not self._job.store.urls.known(page_key(page.url)) for page in earlier)
-        return bool(earlier) and (len(repeated) >= _FEW or is_cut_off)
+        return bool(earlier) and (len(repeated) >= FEW or is_cut_off)
 
-    def _start_check(self, site: Site, watch: _Watch, suspect: _Answer) -> None:
+    def _start_check(self, site: Site, watch: Watch, suspect: WatchedAnswer) -> None:
         if not watch.check:
             site.is_paused = True
             watch.check = asyncio.ensure_future(self._check(site, watch, suspect))
 
-    async def _check(self, site: Site, watch: _Watch, suspect: _Answer) -> None:
+    async def _check(self, site: Site, watch: Watch, suspect: WatchedAnswer) -> None:
         recent = [answer.gist for answer in watch.unconfirmed if answer.gist.is_page]
         try:
             is_wall = await self._witnesses.see_a_wall(site, suspect.visit, suspect.gist, recent)
@@ -239,7 +211,7 @@ class Walls(JobPart):
                 self._job.frontier.on_queued(site.name)
                 self._job.wake_engine()
 
-    async def _meet_wall(self, site: Site, watch: _Watch, wall: Gist) -> None:
+    async def _meet_wall(self, site: Site, watch: Watch, wall: Gist) -> None:
         watch.wall, watch.wall_until = wall, float("inf")
         with self._job.guarded():
             self._withdraw(site, watch, wall)
@@ -254,7 +226,7 @@ class Walls(JobPart):
             "If that is the site as it really is, add -s WALL_CHECK=0"
         )
 
-    def _withdraw(self, site: Site, watch: _Watch, wall: Gist) -> None:
+    def _withdraw(self, site: Site, watch: Watch, wall: Gist) -> None:
         self._record()
         by_redirect = wall.is_redirect or wall.was_redirected
         walled = [
@@ -277,18 +249,3 @@ class Walls(JobPart):
 def _is_as_before(visit: Visit) -> bool:
     known = visit.request.meta if visit.request else {}
     return bool(known.get(meta.UNCHANGED)) or known.get(meta.CHANGE, [None])[0] is Change.SAME
-
-
-def _repeated(watch: _Watch) -> list[_Answer]:
-    """The answers that are like the last. Broken links and redirects repeat on honest sites too."""
-    last = watch.unconfirmed[-1].gist if watch.unconfirmed else None
-    if last is None or last.status >= 300:
-        return []
-    return [answer for answer in watch.unconfirmed if answer.gist.is_like(last)]
-
-
-def _suspects(watch: _Watch) -> list[_Answer]:
-    """The answers that are not to be relied on if the run ends now."""
-    repeated = _repeated(watch)
-    repeated = repeated if len(repeated) >= _FEW else []
-    return [answer for answer in watch.unconfirmed if answer.gist.is_suspect or answer in repeated]

@@ -283,3 +283,38 @@ def test_a_corrupted_file_is_read_or_refused(body, place, noise):
 def test_an_accent_drawn_before_its_letter_joins_it():
     body = pdf(lines("Evaluaci´on del a˜no, don´t"))
     assert blocks(body) == ["<p>Evaluación del año, don´t</p>"]
+
+
+def test_a_word_files_headers_and_footers_are_given_once_without_page_numbers():
+    def run(words):
+        return f"<w:r><w:t>{words}</w:t></w:r>"
+
+    def mark(kind):
+        return f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>'
+
+    number = f"{mark('begin')}<w:r><w:instrText> PAGE </w:instrText></w:r>{mark('separate')}"
+    number += run(2) + mark("end")
+    total = f'<w:fldSimple w:instr="NUMPAGES">{run(9)}</w:fldSimple>'
+    margins = [
+        ("header", "default", paragraph("Birds &lt;b&gt; 101") + f"<w:p>{number}</w:p>"),
+        ("header", "first", paragraph("Birds &lt;b&gt; 101") + paragraph("2026") + paragraph("- 1 -")),
+        ("header", "even", paragraph("Turned off")),
+        ("footer", "default", f"<w:p>{run('Revised in May. Page ')}{number}{run(' of ')}{total}</w:p>"),
+        ("footer", "first", "<damaged"),
+    ]
+    schemas = "http://schemas.openxmlformats.org"
+    namespaces = f'xmlns:w="{schemas}/wordprocessingml/2006/main"'
+    parts, references, targets = {}, "", ""
+    for n, (kind, pages, content) in enumerate(margins):
+        parts[f"word/{kind}{n}.xml"] = f"<w:hdr {namespaces}>{content}</w:hdr>"
+        references += f'<w:{kind}Reference w:type="{pages}" r:id="r{n}"/>'
+        targets += f'<Relationship Id="r{n}" Type="{kind}" Target="{kind}{n}.xml"/>'
+    parts["word/_rels/document.xml.rels"] = (
+        f'<Relationships xmlns="{schemas}/package/2006/relationships">{targets}</Relationships>'
+    )
+    section = f'<w:sectPr xmlns:r="{schemas}/officeDocument/2006/relationships">{references}<w:titlePg/>'
+    body = docx(paragraph("Wrens"), section + "</w:sectPr>", parts=parts)
+    assert blocks(body) == [
+        f"<p>{line}</p>" for line in ("Birds &lt;b&gt; 101", "2026", "Wrens", "Revised in May.")
+    ]
+    assert "<title>Wrens</title>" in as_html(body)

@@ -2,12 +2,13 @@
 
 import io
 import zipfile
+from html import escape
 
 import mammoth
-from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler_project.content.documents.formats import Unreadable, whole_page
+from crawler_project.content.documents.word_margins import headers_and_footers, xml_part
 
 MAX_XML_BYTES = 32 * 1024 * 1024
 
@@ -34,12 +35,10 @@ def read(body: bytes) -> str:
     opening = next((text for block in blocks if (text := block.text().strip())), "")
     if not opening and any(name.startswith("word/media/") for name in archive.namelist()):
         raise Unreadable("scanned Word file: it has pictures and no text")
-    return whole_page(_declared_title(archive), opening, html)
+    headers, footers = headers_and_footers(archive)
+    title = xml_part(archive, "docProps/core.xml").findtext("{http://purl.org/dc/elements/1.1/}title")
+    return whole_page(title or "", opening, _paragraphs(headers) + html + _paragraphs(footers))
 
 
-def _declared_title(archive: zipfile.ZipFile) -> str:
-    try:
-        properties = etree.fromstring(archive.read("docProps/core.xml"))
-    except (KeyError, etree.XMLSyntaxError):
-        return ""
-    return properties.findtext("{http://purl.org/dc/elements/1.1/}title") or ""
+def _paragraphs(lines: list[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)

@@ -13,7 +13,7 @@ from crawler_project.audit.checks import CHECKS
 from crawler_project.audit.checks.check import Check, Need, Severity
 from crawler_project.audit.crawl import Crawl
 from crawler_project.refusal import Refusal
-from crawler_project.store.findings import Issue, Tally
+from crawler_project.store.findings import Issue, IssueTally
 from crawler_project.store.states import Kind, State
 from crawler_project.store.store import Store
 
@@ -51,7 +51,7 @@ class Audit:
         return list(coverage.gaps(self.crawl, self._unmet))
 
     @cached_property
-    def tallies(self) -> dict[str, Tally]:
+    def tallies(self) -> dict[str, IssueTally]:
         """Of each check that has findings, in the order in which to deal with them."""
         found = self.findings.tallies()
         return {name: found[name] for name in CHECKS if name in found}

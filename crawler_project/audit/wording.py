@@ -8,7 +8,7 @@ from crawler_project.audit.broken import Failure, is_masked_mail
 from crawler_project.audit.graph import LinkGraph
 from crawler_project.console.summary import count, short_path
 from crawler_project.program import PROGRAM
-from crawler_project.store.findings import Tally
+from crawler_project.store.findings import IssueTally
 from crawler_project.store.graph import Url
 from crawler_project.store.reasons import EXPLANATIONS
 from crawler_project.store.states import Kind, Reason, State
@@ -40,7 +40,7 @@ def short(text: str, origin: str) -> str:
     return decoded if (decoded := unquote(text)).isprintable() and "\ufffd" not in decoded else text
 
 
-def extent(tally: Tally) -> str:
+def extent(tally: IssueTally) -> str:
     if tally.is_of_links:
         return f"{count(tally.causes, 'URL')} on {count(tally.pages, 'page')}"
     return count(tally.pages, "page")

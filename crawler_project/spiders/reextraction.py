@@ -32,7 +32,7 @@ class Reextraction:
         if not store.snapshots.any():
             raise Refusal(
                 f"The job in {store.folder} has no kept pages: it fetched none, was crawled with "
-                "keep_pages=0, or is from release 1.0. Crawl again, with -a fresh=1."
+                "keep_pages=0, or is of format 1. Crawl again, with -a fresh=1."
             )
         self._store = store
         self._recipe = _recipe(store, loader, given)

@@ -19,7 +19,7 @@ from crawler_project.urls.parts import is_local, origin_of, robots_url
 
 class SitemapArguments(ScopeArguments, RowArguments):
     since: date | None = argument(
-        None, "Only entries with no lastmod before this date (2026-01-31)", values.day
+        None, "Skip the entries whose lastmod is before this date, as in 2026-01-31", values.day
     )
     lastmod: str = argument(
         "ignore",

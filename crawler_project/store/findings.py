@@ -31,7 +31,7 @@ class Issue(NamedTuple):
         return self.referrer or self.url
 
 
-class Tally(NamedTuple):
+class IssueTally(NamedTuple):
     """Of one check."""
 
     findings: int
@@ -76,13 +76,13 @@ class FindingTables:
         query = f"SELECT {_COLUMNS} FROM earlier_findings AS this WHERE NOT {_is_in('findings')}"
         return map(Issue._make, self._execute(query))
 
-    def tallies(self) -> dict[str, Tally]:
+    def tallies(self) -> dict[str, IssueTally]:
         query = f"""
             SELECT name, count(*), count(DISTINCT {_CAUSE}), count(DISTINCT {_PAGE_TO_EDIT}), sum(is_new),
                 max(referrer != '')
             FROM findings WHERE NOT is_accepted GROUP BY name
         """
-        return {name: Tally(*numbers) for name, *numbers in self._execute(query)}
+        return {name: IssueTally(*numbers) for name, *numbers in self._execute(query)}
 
     def of(self, check: str) -> Iterator[Issue]:
         """Those with the commonest cause first."""

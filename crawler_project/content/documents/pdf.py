@@ -15,7 +15,7 @@ from crawler_project.content.documents.pdf_grid import Flow, Grid
 from crawler_project.content.documents.pdf_lines import Line, PageText
 from crawler_project.content.documents.pdf_links import link_targets, links_html
 from crawler_project.content.documents.pdf_prose import Typography, plain_text, prose_html
-from crawler_project.content.documents.pdf_ruled import Rules, with_ruled_table
+from crawler_project.content.documents.pdf_ruled import Rulings, with_ruled_table
 
 MAX_PAGES = 5000
 
@@ -27,7 +27,7 @@ def read(body: bytes) -> str:
     lines: list[Line] = []
     pages: list[Flow] = []
     links: list[str] = []
-    pictures, rules = False, Rules(body)
+    pictures, rules = False, Rulings(body)
     with closing(_open(body)) as document:
         if len(document) > MAX_PAGES:
             raise Unreadable(f"oversized PDF: more than {MAX_PAGES:,} pages")

@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"\W?\d")
 Place = tuple[int, int]  # Row and column.
 
 
-class Rules:
+class Rulings:
     """Finds cells with tablers. That parses a page again, so it is asked only about pages with lines."""
 
     def __init__(self, body: bytes) -> None:

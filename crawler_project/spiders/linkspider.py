@@ -37,7 +37,7 @@ class LinkSpider(PageSpider, CrawlSpider):
 
     async def queue_seeds(self) -> None:
         if self.arguments.sitemaps:
-            self._sitemaps = SitemapReader(self.job, self.settings.getint("DOWNLOAD_MAXSIZE"))
+            self._sitemaps = SitemapReader(self.job, self.settings)
             self.job.add(self._sitemaps)
         await super().queue_seeds()
 

@@ -4,7 +4,10 @@ from datetime import date
 from functools import cached_property
 
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
+from crawler_project.content.document import Document, TooLarge
+from crawler_project.content.nesting import memory_to_read
 from crawler_project.content.robots import RobotsTxt
 from crawler_project.content.sitemap_places import declared_sitemaps, usual_sitemaps
 from crawler_project.content.sitemaps import NotASitemap, SitemapTooLarge, read_sitemap
@@ -27,10 +30,12 @@ class SitemapReader(JobPart):
     """As a part of a job, it also looks for the sitemaps of each seed that is a page."""
 
     def __init__(
-        self, job: Job, max_size: int, since: date | None = None, *, asks_home: bool = False
+        self, job: Job, settings: BaseSettings, since: date | None = None, *, asks_home: bool = False
     ) -> None:
         """With `asks_home`, the home page is fetched just to see whether it names a sitemap."""
-        self._job, self._max_size, self._since, self._asks_home = job, max_size, since, asks_home
+        self._job, self._since, self._asks_home = job, since, asks_home
+        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        self._most_memory = settings.getint("PAGE_MAXMEMORY")
 
     def settled(self, visit: Visit) -> None:
         if visit.referrer is None and visit.kind is Kind.PAGE and not visit.outcome.target and visit.site:
@@ -91,7 +96,13 @@ class SitemapReader(JobPart):
             visit.skip(Reason.NO_SITEMAP)
 
     def _declared(self, page: Snapshot) -> list[str]:
-        return declared_sitemaps(page, self._job.spider.settings.getint("PAGE_MAXMEMORY"))
+        """A page that is too large to read names no sitemap."""
+        if 0 < self._most_memory < memory_to_read(page.body):
+            return []
+        try:
+            return declared_sitemaps(Document(page))
+        except TooLarge:
+            return []
 
     def _guess_again(self, visit: Visit) -> None:
         assert visit.data

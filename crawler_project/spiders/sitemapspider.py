@@ -49,8 +49,7 @@ class SitemapSpider(PageSpider, StockSitemapSpider):
 
     @cached_property
     def _sitemaps(self) -> SitemapReader:
-        max_size = self.settings.getint("DOWNLOAD_MAXSIZE")
-        return SitemapReader(self.job, max_size, self.arguments.since, asks_home=True)
+        return SitemapReader(self.job, self.settings, self.arguments.since, asks_home=True)
 
     def on_sitemap(self, response: Response, visit: Visit) -> None:
         self._sitemaps.read(response, visit)

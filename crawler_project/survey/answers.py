@@ -35,6 +35,8 @@ class Answer:
     page: Extraction | None = None
     #: The content of each `<meta name=...>`.
     meta: dict[str, str] = field(default_factory=dict)
+    #: Those that the page names.
+    sitemaps: list[str] = field(default_factory=list)
 
     def successful(self) -> "Answer":
         if self.status >= 300:

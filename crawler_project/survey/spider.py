@@ -11,6 +11,7 @@ from scrapy.http.request import NO_CALLBACK
 from crawler_project.arguments.spider import DeclaredSpider
 from crawler_project.content.document import Document, TooLarge
 from crawler_project.content.extraction import Plan
+from crawler_project.content.sitemap_places import declared_sitemaps
 from crawler_project.job.job import Job
 from crawler_project.job.reading import extraction_of, snapshot_of
 from crawler_project.politeness.failures import Postponed, diagnose
@@ -76,8 +77,9 @@ class SurveySpider(DeclaredSpider):
             headers = {name.lower(): value for name, value in response.headers.to_tuple_list()}
             final = resolve(url, response.url) or url
             if isinstance(response, HtmlResponse):
-                page, head = extraction_of(response, Plan()), Document(snapshot_of(response)).meta
-                return Answer(final, response.status, headers, response.body, response.text, page, head)
+                page, document = extraction_of(response, Plan()), Document(snapshot_of(response))
+                declared = document.meta, declared_sitemaps(document)
+                return Answer(final, response.status, headers, response.body, response.text, page, *declared)
             return Answer(final, response.status, headers, response.body)
         except Exception as exception:
             raise self._explain(request, exception) from None

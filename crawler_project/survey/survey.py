@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from crawler_project.content.robots import RobotsTxt, is_unreachable
-from crawler_project.content.sitemap_places import declared_sitemaps, usual_sitemaps
+from crawler_project.content.sitemap_places import usual_sitemaps
 from crawler_project.program import PROGRAM
 from crawler_project.survey.answers import Answer, Fetch, NotAsked, Unknown
 from crawler_project.survey.size import SitemapSample
@@ -97,7 +97,7 @@ class Survey:
         findings.technologies = technologies(answer)
         if (page := answer.successful().page) is None:
             raise Unknown("it is not an HTML page")
-        self._declared_sitemaps = declared_sitemaps(answer.url, answer.body)
+        self._declared_sitemaps = answer.sitemaps
         findings.needs_javascript = page.is_script_shell
         self._site_links = sum(site_of(link) == site_of(answer.url) for link in page.links.plain)
 

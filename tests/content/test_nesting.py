@@ -46,13 +46,11 @@ def test_only_formatting_that_the_parser_would_multiply_is_refused(source, is_re
         ("cp1252", "cp1252"),
     ],
 )
-def test_the_checks_hold_in_any_encoding_and_for_a_page_that_names_a_sitemap(written, declared):
+def test_the_checks_hold_in_any_encoding(written, declared):
     def page(count):
         source = "<link rel=sitemap href=map.xml>" + lines("<p><font color=#{:06x}>text", count).decode()
         return replace(snapshot(source.encode(written)), encoding=declared)
 
     with pytest.raises(TooLarge, match="formatting elements"):
         Document(page(1500))
-    assert declared_sitemaps(page(1500), 0) == []
-    assert declared_sitemaps(page(10), 0) == [URL + "map.xml"]
-    assert declared_sitemaps(page(10), most_memory=100) == []
+    assert declared_sitemaps(Document(page(10))) == [URL + "map.xml"]

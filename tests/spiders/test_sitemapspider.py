@@ -126,3 +126,17 @@ def test_a_page_of_a_site_with_no_sitemap_is_not_blamed_on_a_rule(scrapy, site):
     result = scrapy.crawl("sitemapspider", seed=site.url + "/about")
     assert "asked for as a sitemap" in result.stderr
     assert "allow=" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["".join(f"<p><font color=#{n:06x}>text" for n in range(1500)), "<br>" * 1_100_000],
+    ids=["left open", "memory"],
+)
+def test_a_page_past_a_limit_is_not_parsed_for_its_sitemap(scrapy, site, markup):
+    site.routes |= {
+        "/about": "<link rel=sitemap href=/named.xml>" + markup,
+        "/sitemap.xml": urlset(site.url + "/b"),
+    }
+    result = scrapy.crawl("sitemapspider", seed=site.url + "/about")
+    assert (result.paths, "/named.xml" in site.paths) == (["/b"], False)

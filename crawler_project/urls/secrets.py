@@ -57,10 +57,12 @@ def secrets_in(url: str) -> dict[str, str]:
     segments = re.split("[/;]", address)[3:]
     in_query = _parameters(_NEXT_PARAMETER.split("".join(rest)))
     in_path = [(name, value) for name, value in _parameters(segments) if name]
-    secret = [("", token) for token in _path_tokens(segments)]
-    secret += [pair for pair in in_path + in_query if is_secret_name(pair[0]) or _is_token(pair[1])]
+    tokens = [("", token) for token in _path_tokens(segments)]
+    secret = [pair for pair in in_path + in_query if is_secret_name(pair[0]) or _is_token(pair[1])]
+    if not secret and not any(_LONG_RUN.search(unquote(token)) for _, token in tokens):
+        secret = in_query  # Nothing is plainly the secret, so any value may be.
     found = {}
-    for number, (name, value) in enumerate(secret or in_query, 1):
+    for number, (name, value) in enumerate(tokens + secret, 1):
         # A short value could stand anywhere in a page, so it only counts after its name or its delimiter.
         before = f"{name}=" if name else url[url.rindex(value) - 1]
         prefix = "" if _is_token(value) else before

@@ -28,6 +28,7 @@ from crawler_project.urls.secrets import masked, secrets_in
         ("in/YWJjMTIzNDU2%2BNzg5MGFi==/", "in/REDACTED1_/"),
         ("in/kQzRmWxbTnPaLcVdHsYe", "in/REDACTED1_"),
         ("s/x7Kp2mQa", "s/REDACTED1_"),
+        ("s/x7Kp2mQa?k=sesame", "s/REDACTED1_?k=REDACTED2_"),
         ("token/ab12cd34/list", "token/REDACTED1_/list"),
         ("units/COMP1000/Chapter12.html", "units/COMP1000/Chapter12.html"),
         ("blog/7-ways-to-keep-a-secret/", "blog/7-ways-to-keep-a-secret/"),

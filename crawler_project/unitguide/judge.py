@@ -12,6 +12,7 @@ from crawler_project.unitguide.vocabulary import ColumnRole, fold, names_a_task,
 ENOUGH_EVIDENCE = 5
 
 _PERCENT_HEADER = re.compile(r"%|percent|pourcent|porcent|prozent|yuzde|persen|百分")
+_THRESHOLD = re.compile(r"(?:earn|score|get|at least|minimum)\b", re.IGNORECASE)
 
 #: What each reason for doubt costs, and whether it holds.
 _Doubts = tuple[tuple[float, object], ...]
@@ -84,6 +85,7 @@ def weigh(candidate: Candidate, title: str) -> Scheme:
         (1.5, all(len(task.name) > 150 for task in tasks)),  # Descriptions, and the names are elsewhere.
         (1, header and not (labelled or signed)),
         (2, len(tasks) == 1 and not labelled),
+        (4, not whole and all(_THRESHOLD.match(task.weighting) for task in tasks)),  # What a grade takes.
         (math.inf, not labelled and _is_numbering(tasks)),
         # The parts of one assignment are marked out of points, or stand on that assignment's page.
         (3, in_points and not coursework),

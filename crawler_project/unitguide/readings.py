@@ -13,7 +13,7 @@ _MAX_COUNT = 15  # One for each week.
 _NUMBER = r"\d\d?(?:\.\d\d?)?"
 _ALTERNATIVES = re.compile(rf"({_NUMBER}) ?(?:% |%? ?(?:/|or) ?){_NUMBER} ?%")
 _PARTS = re.compile(rf"(?:{_NUMBER} ?%? ?[+/] ?)+{_NUMBER} ?%")
-_EACH = re.compile(rf"({_NUMBER}) ?%(?: \(?each\)?)?")
+_EACH = re.compile(rf"(?:each )?({_NUMBER}) ?%(?: \(?each\)?)?", re.IGNORECASE)
 
 
 def settled(tasks: tuple[Task, ...], counts: Mapping[str, int] | None = None) -> tuple[Task, ...]:

@@ -159,6 +159,8 @@ def find_weights(sentence: str) -> list[Weight]:
             and _is_clearer(weight, last)
         ):
             weights[-1] = replace(weight, start=last.start)
+        elif last and (parts := _parts_before(sentence, weights, weight)):
+            weights[-parts:] = [weight]
         elif last and (aside := _aside(sentence, last, weight)):
             weights[-1], read_until = replace(last, aside=aside[0][1:-1]), aside.end()
         elif (
@@ -183,6 +185,14 @@ def find_weights(sentence: str) -> list[Weight]:
     if not weights and (bare := BARE_NUMBER.search(sentence)) and is_label(sentence):
         return [Weight(*bare.span(1), bare[1])]
     return weights
+
+
+def _parts_before(sentence: str, weights: Sequence[Weight], weight: Weight) -> int:
+    """Count the weights in the bracket of "Exams (midterm 15%, final 25%) 40%", if this is their sum."""
+    before = sentence[: weight.start].rstrip(" \t:=")
+    parts = [part for part in weights if part.start > before.rfind("(") >= 0] if before.endswith(")") else []
+    total = sum(read_percent(part.text) or 0 for part in parts)
+    return len(parts) if len(parts) > 1 and total == read_percent(weight.text) else 0
 
 
 def _is_clearer(weight: Weight, other: Weight) -> bool:

@@ -80,6 +80,12 @@ def test_the_numbers_of_weeks_are_no_weights_even_if_they_make_100():
     assert weights(f"{SYLLABUS}<p>Late work loses 5%.<table>{rows}</table>") == ""
 
 
+@pytest.mark.parametrize("each", ["10% Each", "Each 10%"])
+def test_the_only_unclear_weight_takes_what_is_left(each):
+    table = f"<table><tr><td>Task<td>Weight<tr><td>Homework<td>{each}<tr><td>Exam<td>70%"
+    assert weights(table) == "Homework=30; Exam=70"
+
+
 def test_a_column_with_a_single_one_is_no_scheme_in_fractions():
     table = "<table><tr><td>Task<td>Total dropped<td>Marks<tr><td>Quizzes<td>1<td>40<tr><td>Exam<td>0<td>60"
     assert weights(table) == "Quizzes=40; Exam=60"

@@ -231,6 +231,7 @@ def test_names_are_found_in_prose(sentence, expected):
         ("Each is worth 10%.|Essay 40%|Exam 60%", "Essay=40; Exam=60"),
         ("Labs 40%|Exams with optional retake 60%", "Labs=40; Exams with optional retake=60"),
         ("Essay due (40%)|Exam (60%)", "Essay=40; Exam=60"),
+        ("Labs 60%|Exams (midterm 15% and final 25%) 40%", "Labs=60; Exams (midterm 15% and final 25%)=40"),
         ("Essay 40%|Exam 60%|Extra credit 3%", "Essay=40; Exam=60; Extra credit=3"),
         ("Sketchbook 20%|Field trip 20%|Final exam 60%", "Sketchbook=20; Field trip=20; Final exam=60"),
         ("Homework (no late work) 40%|Make-up policy: none|Exam 60%", "Homework (no late work)=40; Exam=60"),
@@ -264,6 +265,10 @@ OTHERS = {
     ),
     "the whole assessment": "<p>The total assessment comprises 100%.",
     "penalties": "<ul><li>Homework one day late: 10%<li>Homework two days late: 30%<li>After that: 60%</ul>",
+    "what each grade takes": (
+        "<table><tr><th>Grade<th>Quizzes<th>Homework<tr><td>B<td>Earn 75% of the points<td>Earn 80% of them"
+        "<tr><td>A<td>Earn 85% of the points<td>Earn 90% of them</table>"
+    ),
     "grade scale": "<p>A: 90%<br>B: 80%<br>C: 70%",
     "grade distribution": "<p>A 20%, B 50%, C 30%",
     "rubric": "<ul><li>Correctness: 60%<li>Style: 20%<li>Tests: 20%</ul>",

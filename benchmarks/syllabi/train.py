@@ -19,7 +19,6 @@ from crawler_project.content.document import Document
 from crawler_project.unitguide.assessments import lines_if_weighted, title_of_page
 from crawler_project.unitguide.sums import scores
 from crawler_project.unitguide.sums.cues import Page, Run, all_cues
-from crawler_project.unitguide.sums.figures import read_figures
 from crawler_project.unitguide.sums.guesses import Guess, read_guesses
 from crawler_project.unitguide.sums.search import likeliest_runs, tasks_of
 
@@ -32,7 +31,7 @@ _MOST_ERROR = 0.34  # If no run comes closer to the labels, the right choice is 
 class Example:
     def __init__(self, document: Document, labels: list[Label]) -> None:
         title, lines = title_of_page(document.tree), lines_if_weighted(document.take_tree())
-        self.page = Page(title, lines, read_figures(lines))
+        self.page = Page(title, lines)
         self.guessed = list(read_guesses(self.page.figures, lines))
         self.labels = labels
         self._with_parts = [*labels, *(part for label in labels for part in label.parts)]

@@ -18,6 +18,7 @@ from crawler_project.unitguide.layouts import TaskGrid, is_amount, layouts
 from crawler_project.unitguide.lines import PageLine, read_lines
 from crawler_project.unitguide.names import heads_a_scheme, is_label, without_description
 from crawler_project.unitguide.runs import stated_totals, text_candidates
+from crawler_project.unitguide.sums.cues import Page
 from crawler_project.unitguide.sums.verdict import reconsidered
 from crawler_project.unitguide.tasks import Task, amount, is_bonus, is_in_percent, total_of, with_share
 from crawler_project.unitguide.vocabulary import fold, names_a_task
@@ -39,7 +40,7 @@ def find_tasks(tree: LexborHTMLParser) -> tuple[Task, ...]:
         in_tables += [scheme for scheme in pieced if scheme and makes_hundred(scheme.tasks)]
     tables_left = _with_all_points(list(filter(None, in_tables)), lines)
     schemes = _choose([*tables_left, *filter(None, in_text)])
-    tasks = reconsidered(_tasks_of(schemes), schemes, lines, title)
+    tasks = reconsidered(_tasks_of(schemes), schemes, Page(title, lines))
     return tuple(replace(task, name=without_description(task.name)) for task in tasks)
 
 

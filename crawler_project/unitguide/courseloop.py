@@ -9,6 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from crawler_project.content.nesting import why_not_to_parse
 from crawler_project.content.text import take_text
 from crawler_project.unitguide.tasks import Task, total_of
 from crawler_project.unitguide.unit import Unit
@@ -94,7 +95,9 @@ def _text(record: Record, *keys: str) -> str:
         value = record.get(key)
         if isinstance(value, dict):
             value = value.get("label") or value.get("name") or value.get("value")
-        body = LexborHTMLParser(f"<body>{value}").body if isinstance(value, str | int | float) else None
+        if not isinstance(value, str | int | float) or why_not_to_parse(str(value).encode(errors="replace")):
+            continue
+        body = LexborHTMLParser(f"<body>{value}").body
         if body and (text := take_text(body)):
             return text
     return ""

@@ -86,3 +86,9 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_any_data_gives_named_tasks_or_none(value):
     assert all(task.name for task in entry(assessments=value, hb_assessments=value).tasks)
+
+
+def test_a_field_that_a_parser_would_take_gigabytes_for_is_passed_over():
+    fonts = "".join(f"<p><font color={number}>x" for number in range(6000)).replace("<", "\\u003c")
+    data = json.dumps({"props": {"pageProps": {"pageContent": UNIT | {"title": "FONTS", "assessments": []}}}})
+    assert read_guide(document(page(data.replace("FONTS", fonts)))).unit == Unit("ABC1000", "", "2026", "")

@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawler_project.unitguide.assessments import find_tasks, lines_if_weighted
 from crawler_project.unitguide.sums.cues import Page, all_cues
-from crawler_project.unitguide.sums.figures import read_figures
 from crawler_project.unitguide.sums.guesses import read_guesses
 from crawler_project.unitguide.sums.scores import SCORES
 from crawler_project.unitguide.sums.search import likeliest_runs, second_opinion
@@ -24,8 +23,8 @@ def weights(html):
     return "; ".join(f"{task.name}={amount(task):g}" for task in find_tasks(LexborHTMLParser(html)))
 
 
-def lines_of(html):
-    return lines_if_weighted(LexborHTMLParser(html))
+def page_of(html):
+    return Page("syllabus", lines_if_weighted(LexborHTMLParser(SYLLABUS + html)))
 
 
 @pytest.mark.parametrize(
@@ -109,9 +108,8 @@ def test_the_scores_are_those_of_the_cues():
     """A cue that is renamed, and not trained again, would silently count for nothing."""
     met = set()
     for html in [*LAYOUTS.values(), *OTHERS.values()]:
-        lines = lines_of(SYLLABUS + html)
-        page = Page("syllabus", lines, read_figures(lines))
-        for run in likeliest_runs(page, read_guesses(page.figures, lines), SCORES):
+        page = page_of(html)
+        for run in likeliest_runs(page, read_guesses(page.figures, page.lines), SCORES):
             met.update(all_cues(run, page))
     assert len(met) > 50
     assert met <= SCORES.keys()
@@ -120,7 +118,7 @@ def test_the_scores_are_those_of_the_cues():
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES.split("|"), "half of the grade", "+"]), max_size=20))
 def test_a_second_opinion_is_a_whole_scheme_or_none(pieces):
-    opinion = second_opinion(lines_of(SYLLABUS + "".join(pieces)), "syllabus")
+    opinion = second_opinion(page_of("".join(pieces)))
     assert sum(opinion.chances.values()) <= 1.001
     assert all(task.name for task in opinion.tasks)
     assert not opinion.tasks or abs(total_of(opinion.tasks) - 100) < 1.1

@@ -13,7 +13,7 @@ from crawler_project.unitguide.lines import PageLine
 from crawler_project.unitguide.names import is_label, is_lead_in
 from crawler_project.unitguide.runs import stated_totals
 from crawler_project.unitguide.sentences import SUPPOSES, is_other_number
-from crawler_project.unitguide.sums.figures import Figure
+from crawler_project.unitguide.sums.figures import Figure, read_figures
 from crawler_project.unitguide.sums.guesses import Guess
 from crawler_project.unitguide.tasks import Candidate, Task
 from crawler_project.unitguide.vocabulary import fold
@@ -33,7 +33,14 @@ _LINES_IN_A_LIST = 4  # Between two entries.
 class Page:
     title: str  # Folded.
     lines: Sequence[PageLine]
-    figures: Sequence[Figure]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return read_figures(self.lines)
+
+    @property
+    def is_syllabus(self) -> bool:
+        return self.topics >= 2
 
     @cached_property
     def topics(self) -> int:

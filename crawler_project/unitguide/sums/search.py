@@ -8,10 +8,8 @@ from heapq import nlargest
 from operator import itemgetter
 
 from crawler_project.unitguide.judge import is_headed
-from crawler_project.unitguide.lines import PageLine
 from crawler_project.unitguide.sums import cues
 from crawler_project.unitguide.sums.cues import Page, Run
-from crawler_project.unitguide.sums.figures import read_figures
 from crawler_project.unitguide.sums.guesses import Guess, read_guesses
 from crawler_project.unitguide.sums.scores import SCORES
 from crawler_project.unitguide.tasks import MAX_TASKS, Task, amount, is_bonus
@@ -22,7 +20,6 @@ from crawler_project.unitguide.weights import tidy
 _GUESSES, _BEAM, _RUNS = 3, 60, 40
 _FIGURES_BACK = 10
 _LINES_APART = 80
-_TOPICS_OF_A_SYLLABUS = 2
 
 #: A run's score so far, its sum, and the run.
 _Partial = tuple[float, float, Run]
@@ -39,10 +36,9 @@ class Opinion:
         return self.chances.get(weights_of(tasks), 0)
 
 
-def second_opinion(lines: Sequence[PageLine], title: str) -> Opinion:
+def second_opinion(page: Page) -> Opinion:
     """A run's odds against there being no scheme are e to the power of its cues' scores."""
-    page = Page(title, lines, read_figures(lines))
-    runs = likeliest_runs(page, read_guesses(page.figures, lines), SCORES)
+    runs = likeliest_runs(page, read_guesses(page.figures, page.lines), SCORES)
     odds = {run: math.exp(min(_score(cues.all_cues(run, page), SCORES), 500)) for run in runs}
     chances: dict[tuple[int, ...], float] = defaultdict(float)
     for run in runs:
@@ -112,7 +108,7 @@ def _is_sound(run: Run, page: Page) -> bool:
     """A wrong row is worse than a missing one, so these are not left to the scores."""
     total = cues.total_cue(sum(guess.value for guess in run), run[0].figure.unit == "percent", page)
     return (
-        page.topics >= _TOPICS_OF_A_SYLLABUS
+        page.is_syllabus
         and total not in ("total: near", "total: round")
         and len({fold(guess.task.name) for guess in run}) == len(run) > 1
         and 2 * sum(cues.is_doubted(guess.figure) for guess in run) < len(run)

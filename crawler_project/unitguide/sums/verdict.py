@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crawler_project.unitguide.judge import Scheme, makes_hundred
-from crawler_project.unitguide.lines import PageLine
+from crawler_project.unitguide.sums.cues import Page
 from crawler_project.unitguide.sums.search import second_opinion, weights_of
 from crawler_project.unitguide.tasks import Candidate, Task, amount, is_bonus, total_of
 
@@ -13,16 +13,15 @@ _STRONG, _CERTAIN = 8.5, 10
 _LIKELY, _SURE = 0.6, 0.9
 
 
-def reconsidered(
-    tasks: tuple[Task, ...], schemes: Sequence[Scheme], lines: Sequence[PageLine], title: str
-) -> tuple[Task, ...]:
+def reconsidered(tasks: tuple[Task, ...], schemes: Sequence[Scheme], page: Page) -> tuple[Task, ...]:
     """`tasks` are the first reading's, which it took from `schemes`."""
     evidence = max((scheme.evidence - bool(scheme.candidate.in_prose) for scheme in schemes), default=0)
     is_table = any(_is_plain_table(scheme.candidate) for scheme in schemes)
     is_whole = makes_hundred(tasks)
-    if not lines or (is_table and is_whole and evidence >= _CERTAIN):
+    is_certain = is_table and is_whole and evidence >= _CERTAIN
+    if is_certain or not (page.lines and (tasks or page.is_syllabus)):
         return tasks
-    opinion = second_opinion(lines, title)
+    opinion = second_opinion(page)
     chance = opinion.chance_of(opinion.tasks) if opinion.tasks else 0
     if chance > _LIKELY and _may_be_finer(tasks, opinion.tasks):
         return tasks

@@ -1,6 +1,7 @@
 """One page, parsed once: its head, its links and its text. A fetched page reaches a parser only this way."""
 
 import re
+from codecs import BOM_UTF8
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -16,36 +17,32 @@ from crawler_project.content.text import drop_hidden, squeeze, take_marked_text,
 from crawler_project.urls.resolve import resolve
 
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
-_XHTML_EMPTY = re.compile(r"<(iframe|script|style|textarea|title)(\s[^<>]*|)/>")
+_XHTML_EMPTY = re.compile(rb"<(iframe|script|style|textarea|title)(\s[^<>]*|)/>")
 
 
 class TooLarge(ValueError):
     """The page is past a limit, and is not parsed. The message names the limit."""
 
 
-def parse(html: str) -> LexborHTMLParser:
+def parse(utf8: bytes) -> LexborHTMLParser:
     """The tree of a page, with the content that it sends out of sight put in its place."""
-    if html.startswith("<?xml"):
-        html = _XHTML_EMPTY.sub(r"<\1\2></\1>", html)
-    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    if utf8.startswith(b"<?xml"):
+        utf8 = _XHTML_EMPTY.sub(rb"<\1\2></\1>", utf8)
+    tree = LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS)
     reveal(tree)
     return tree
 
 
-def _safe_to_parse(snapshot: Snapshot) -> str:
-    """The page's text. Raises TooLarge."""
-    encoding, html = snapshot.decode()
-    # The checks read bytes, and in an encoding such as UTF-16 they would see no tags.
-    if reason := why_not_to_parse(snapshot.body if encoding == "utf-8" else html.encode(errors="replace")):
-        raise TooLarge(f"too large: {reason}")
-    return html
-
-
 class Document:
     def __init__(self, snapshot: Snapshot, token: str = "") -> None:
-        """`token` is the name by which the page may address this crawler."""
+        """`token` is the name by which the page may address this crawler. Raises TooLarge."""
         self.snapshot = snapshot = snapshot.to_read()
-        self.html = _safe_to_parse(snapshot)
+        encoding, self.html = snapshot.decode()
+        # The parser reads UTF-8, and so do the checks. Most bodies are that already.
+        is_utf8 = encoding == "utf-8" and "\ufffd" not in self.html
+        self._utf8 = snapshot.body.removeprefix(BOM_UTF8) if is_utf8 else self.html.encode(errors="ignore")
+        if reason := why_not_to_parse(self._utf8):
+            raise TooLarge(f"too large: {reason}")
         self.url = self.base = snapshot.url
         self.encoding = snapshot.encoding
         self.title = self.description = ""
@@ -58,7 +55,7 @@ class Document:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        return parse(self.html)
+        return parse(self._utf8)
 
     def take_tree(self) -> LexborHTMLParser:
         """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""

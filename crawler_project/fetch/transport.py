@@ -27,6 +27,7 @@ from crawler_project.fetch.curl_options import (
     header_lines,
     special_options,
 )
+from crawler_project.fetch.multi import Multi
 from crawler_project.fetch.seed_secrets import SeedSecrets
 from crawler_project.fetch.timeouts import Timeouts
 from crawler_project.fetch.transfer import Transfer
@@ -51,7 +52,7 @@ class Transport(BaseDownloadHandler):
         self._sizes = settings.getint("DOWNLOAD_MAXSIZE"), settings.getint("DOWNLOAD_WARNSIZE")
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._fail_on_dataloss = settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
-        self._multi = pycurl.AsyncCurlMulti()
+        self._multi = Multi()
         limit = connection_limit(settings)
         self._multi.setopt(pycurl.M_MAXCONNECTS, limit)
         self._multi.setopt(pycurl.M_MAX_TOTAL_CONNECTIONS, limit)

@@ -4,6 +4,7 @@ import html
 import shutil
 from collections.abc import Iterable
 from functools import lru_cache, partial
+from operator import attrgetter
 from pathlib import Path
 from urllib.parse import quote
 
@@ -22,9 +23,10 @@ class MirrorFolder:
         self.root = root
         #: The keys of the published pages with a form that only the server can answer.
         self.pages_with_forms: list[str] = []
-        self._folders: set[Path] = set()
+        self._folders: set[str] = set()
         self._drafts = root / _STATE / "drafts"
         self._drafts.mkdir(parents=True, exist_ok=True)
+        self._draft = self.draft("file")
         self.catalogue = Catalogue(root / _STATE / "catalogue.sqlite")
         for name in (_STATE, _ENTRY):  # A host may be called either.
             self.catalogue.claim(name, "")
@@ -52,9 +54,12 @@ class MirrorFolder:
         """
 
         @lru_cache(maxsize=50_000)
+        def path_of(url: str) -> str | None:
+            return paths.get(twin_key(url)) or paths.get(page_key(url))
+
+        @lru_cache(maxsize=50_000)
         def locate(folder: str, url: str) -> str | None:
-            path = paths.get(twin_key(url)) or paths.get(page_key(url))
-            return path and _relative(path, folder)
+            return (path := path_of(url)) and _relative(path, folder)
 
         # New files come first, so that an old page never links to one that is not there yet.
         wanted = [(key, path) for key, path in self.catalogue.rewritten() if paths[key] == path]
@@ -63,7 +68,7 @@ class MirrorFolder:
             if exists and not update:
                 break
             original = self.catalogue.original(key)
-            if any(found.role == Role.FORM for found in original.references):
+            if Role.FORM in map(attrgetter("role"), original.references):
                 self.pages_with_forms.append(key)
             content = rewrite(original.source, original.references, partial(locate, path.rpartition("/")[0]))
             if not exists or (self.root / path).read_bytes() != content:
@@ -86,10 +91,10 @@ class MirrorFolder:
         target = self.root / path
         try:
             if isinstance(content, bytes):
-                self.draft("file").write_bytes(content)
-                content = self.draft("file")
-            if (folder := target.parent) not in self._folders:
-                folder.mkdir(parents=True, exist_ok=True)
+                self._draft.write_bytes(content)
+                content = self._draft
+            if (folder := path.rpartition("/")[0]) not in self._folders:
+                target.parent.mkdir(parents=True, exist_ok=True)
                 self._folders.add(folder)
             content.replace(target)
         except OSError as error:

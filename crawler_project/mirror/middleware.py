@@ -70,7 +70,7 @@ class MirrorMiddleware(Revalidation, JobPart):
 
     def earlier(self, visit: Visit) -> Snapshot | None:
         """What the copy holds, whichever job saved it."""
-        entry = self._catalogue.entry(key := self._key(visit.url))
+        entry = self._catalogue.entry(key := _key_of(visit))
         is_saved = entry and (entry.is_rewritten or (self._folder.root / entry.path).exists())
         return self._catalogue.snapshot(key, visit.url) if is_saved and visit.kind in _SAVED_KINDS else None
 
@@ -81,7 +81,7 @@ class MirrorMiddleware(Revalidation, JobPart):
 
     def _saved_file(self, visit: Visit) -> SavedFile | None:
         """What the copy holds for this URL, unless that is a page."""
-        entry = self._catalogue.entry(self._key(visit.url))
+        entry = self._catalogue.entry(_key_of(visit))
         return (
             entry if entry and not is_page(entry.path) and (self._folder.root / entry.path).exists() else None
         )
@@ -112,7 +112,7 @@ class MirrorMiddleware(Revalidation, JobPart):
                 response = self.replay(earlier, request)
             else:
                 await self._save(visit, request, response)
-            self._catalogue.set_redirect(self._key(visit.url), None)
+            self._catalogue.set_redirect(_key_of(visit), None)
             return response
         return request  # It could not be saved, so it waits for the next run.
 
@@ -148,7 +148,7 @@ class MirrorMiddleware(Revalidation, JobPart):
         else:
             answer = replace(snapshot_of(response, request), url=visit.url)
             content = await self._original(answer, is_html=is_html) or response.body
-        key = self._key(visit.url)
+        key = _key_of(visit)
         if isinstance(content, PackedOriginal):
             request.meta[meta.REFERENCES], self._replaced[key] = content.needs, self._catalogue.record(key)
         media_type = media_type_of(visit.url, headers.get("Content-Type", [""])[-1], is_html=is_html)
@@ -167,7 +167,7 @@ class MirrorMiddleware(Revalidation, JobPart):
         if visit.outcome.target:
             with self.job.guarded():
                 target = self.job.store.urls.url(visit.outcome.target)
-                self._catalogue.set_redirect(self._key(visit.url), self._key(target))
+                self._catalogue.set_redirect(_key_of(visit), self._key(target))
         elif visit.outcome.reason is Reason.VARIANT and visit.key == twin_key(visit.url):
             with self.job.guarded():
                 self._catalogue.restore(visit.key, [])  # It was a known page under another session ID.
@@ -179,7 +179,7 @@ class MirrorMiddleware(Revalidation, JobPart):
         self._catalogue.commit()
 
     def withdrawn(self, visits: Collection[Visit]) -> None:
-        for key in (self._key(visit.url) for visit in visits):
+        for key in (_key_of(visit) for visit in visits):
             self._catalogue.set_redirect(key, None)
             if key in self._replaced:
                 self._catalogue.restore(key, self._replaced.pop(key))
@@ -209,3 +209,8 @@ class MirrorMiddleware(Revalidation, JobPart):
         if urls:
             note = f"Kept the saved copy of {count(len(urls), 'URL')}, such as {urls[0]}"
             self.job.verdict.note(f"{note}: the site now gives {answer}.")
+
+
+def _key_of(visit: Visit) -> str:
+    """As `_key` of its URL, without asking the store."""
+    return visit.key if " " in visit.key and visit.key == twin_key(visit.url) else page_key(visit.url)

@@ -28,6 +28,10 @@ class Role(StrEnum):
     FORM = "form"
 
 
+#: Nearly all references have these roles, which need no more than the path.
+_PLAIN = frozenset({Role.LINK, Role.RELATED, Role.FRAME, Role.REQUISITE})
+
+
 class Reference(NamedTuple):
     start: int
     #: A fragment lies beyond the end, so that it stays as it was written.
@@ -43,7 +47,9 @@ def rewrite(source: bytes, references: Iterable[Reference], locate: Callable[[st
     done = 0
     for start, end, url, role, in_attribute in references:
         path = locate(url) if url else None
-        if role == Role.OBSTACLE or not url:
+        if path and role in _PLAIN:
+            text = _quoted(path)
+        elif role == Role.OBSTACLE or not url:
             if url and not path:
                 continue
             text = b""

@@ -20,9 +20,9 @@ def box(x, y, width, height):
     return f"{x} {800 - y - height} {width} {height} re S\n"
 
 
-def pdf(*pages, title="", trailer="", page_entries=""):
+def pdf(*pages, title="", trailer="", page_entries="", fonts=""):
     """Each page is a content stream."""
-    fonts = "".join(
+    fonts += "".join(
         f"/{name} <</Type/Font/Subtype/Type1/BaseFont/{base}/Encoding/WinAnsiEncoding>>"
         for name, base in FONTS.items()
     )

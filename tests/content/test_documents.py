@@ -163,6 +163,26 @@ def test_a_row_without_lines_keeps_its_wrapped_cells():
     ]
 
 
+def test_a_first_row_whose_long_name_comes_close_to_its_value_is_a_row():
+    rows = [("Field notes and report", "30 points"), ("Essay", "25 points"), ("Exam", "45 points")]
+    page = "".join(text(a, 50, 100 + 14 * y) + text(b, 154, 100 + 14 * y) for y, (a, b) in enumerate(rows))
+    assert tables(pdf(page)) == [list(map(list, rows))]
+
+
+@pytest.mark.parametrize(
+    ("ordering", "encoding", "words"),
+    [("Korea1", "UniKS", "중간고사"), ("Japan1", "UniJIS", "期末レポート"), ("GB1", "UniGB", "平时成绩")],
+)
+def test_text_in_a_font_that_neither_the_file_nor_the_machine_has_is_read(ordering, encoding, words):
+    font = (
+        f"/absent <</Type/Font/Subtype/Type0/BaseFont/Absent/Encoding/{encoding}-UCS2-H/DescendantFonts["
+        f"<</Type/Font/Subtype/CIDFontType2/BaseFont/Absent/CIDSystemInfo<</Registry(Adobe)/Ordering({ordering})>>"
+        "/FontDescriptor<</FontName/Absent/Flags 6>>>>]>>"
+    )
+    page = "BT /absent 10 Tf 50 700 Td " + "".join(f"<{ord(letter):x}> Tj " for letter in words) + "ET"
+    assert blocks(pdf(page, fonts=font)) == [f"<p>{words}</p>"]
+
+
 def test_a_table_drawn_a_column_at_a_time_is_read_by_rows():
     page = lines("Quiz", "Essay", "Exam") + lines("10%", "30%", "60%", x=200)
     assert tables(pdf(page)) == [[["Quiz", "10%"], ["Essay", "30%"], ["Exam", "60%"]]]

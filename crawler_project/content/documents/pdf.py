@@ -11,6 +11,7 @@ import pypdfium2.raw as pdfium
 
 from crawler_project.content.documents.formats import Unreadable, whole_page
 from crawler_project.content.documents.pdf_aligned import with_aligned_tables
+from crawler_project.content.documents.pdf_fonts import stand_in_for_missing_fonts
 from crawler_project.content.documents.pdf_grid import Flow, Grid
 from crawler_project.content.documents.pdf_lines import Line, PageText
 from crawler_project.content.documents.pdf_links import link_targets, links_html
@@ -53,6 +54,7 @@ def read(body: bytes) -> str:
 
 
 def _open(body: bytes) -> pypdfium2.PdfDocument:
+    stand_in_for_missing_fonts()
     try:
         return pypdfium2.PdfDocument(body)
     except pypdfium2.PdfiumError as error:

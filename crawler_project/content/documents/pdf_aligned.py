@@ -13,6 +13,7 @@ from crawler_project.content.documents.pdf_prose import has_leader, starts_item
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*\.?")
 _AMOUNT = re.compile(r"(?:[\d.,]*\d ?%?|[-_=]+)(?: [a-z]+){0,2}")
 _LEVEL = 0.3  # Baselines that are closer than this, in font sizes, are one.
+_NARROW_GAP = 0.45  # In font sizes. It parts columns only where other rows have wide gaps.
 # Anything taller is a column of the page.
 _MAX_CELL_LINES = 12
 _MAX_BAND_LINES = 40
@@ -79,7 +80,11 @@ def _run(bands: list[list[Line] | Grid], start: int) -> tuple[list[list[Line]], 
         if isinstance(band, Grid) or band[0].monospaced or has_leader(band[0]):
             break
         parts = [part for line in band for part in _parts(line)]
-        if not run and len(parts) == 1:
+        if (
+            not run
+            and len(parts) == 1
+            and len(parts := _narrow_parts(band, bands[index + 1 : index + 2])) < 2
+        ):
             break
         if run:
             step = min(map(band[0].below, run[-1]))
@@ -89,7 +94,7 @@ def _run(bands: list[list[Line] | Grid], start: int) -> tuple[list[list[Line]], 
             spacing = step
         wider = _widened(columns, parts)
         if len(wider) < len(columns):  # A long value may have come close to its neighbour.
-            parts = [part for line in band for part in line.columns(gap=0.45)]
+            parts = [part for line in band for part in line.columns(gap=_NARROW_GAP)]
             wider = _widened(columns, parts)
             if len(wider) != len(columns):
                 break
@@ -101,6 +106,16 @@ def _run(bands: list[list[Line] | Grid], start: int) -> tuple[list[list[Line]], 
     while run and len(run[-1]) == 1 and run[-1][0].left < columns[1][0]:
         run.pop()
     return run, columns
+
+
+def _narrow_parts(band: list[Line], following: list[list[Line] | Grid]) -> list[Line]:
+    """The longest name may be in the first row. Its parts count if they start where the next row's do."""
+    parts = band[0].columns(gap=_NARROW_GAP)
+    below = [part for row in following if isinstance(row, list) for line in row for part in _parts(line)]
+    is_aligned = len(parts) == len(below) and all(
+        abs(a.left - b.left) < 1 for a, b in zip(parts, below, strict=True)
+    )
+    return parts if is_aligned else []
 
 
 def _unstacked(parts: list[Line]) -> list[list[Line]]:

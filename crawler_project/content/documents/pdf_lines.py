@@ -116,13 +116,19 @@ class PageText:
     def lines(self, *, every_word: bool) -> list[Line]:
         """Return the lines in the order in which they are drawn, which is nearly always reading order."""
         lines: list[Line] = []
+        in_table = False
+        #: The words of the last line, if they have not each been measured.
+        unmeasured: list[tuple[int, int]] = []
         for words in self._words_by_line():
-            in_table = bool(lines) and len(lines[-1].columns()) > 1
             line = self._line(words, every_word or in_table)
             if lines and abs(line.below(lines[-1])) < 0.2 and line.left > lines[-1].right - 1:
-                lines[-1] = lines[-1].part(lines[-1].spans + line.spans)
-            else:
-                lines.append(line)
+                start = lines.pop()
+                line, words = start.part(start.spans + line.spans), []
+            in_table = len(line.columns()) > 1
+            if in_table and unmeasured and words:  # That may be the table's first row.
+                lines[-1] = self._line(unmeasured, True)
+            unmeasured = words if len(line.spans) < len(words) else []
+            lines.append(line)
         # A few lines of code may stick out.
         ends = sorted(line.right for line in lines if not line.monospaced) or [math.inf]
         for line in lines:

@@ -11,7 +11,7 @@ VERB = any_of(
     carr(?:y|ie|ying) come coming weigh weighted valued determin* based calculated computed divided derived
     assessed evaluated earn receive give get follow you we it they there this these that which
     est sont sera seront vaut valent vaudra compte(?:nt|ra|ront) repose
-    seran son vale* valdra* tendra* equivale* correspond* sao serao
+    seran son tiene(?:n)? supon(?:e|en|dra|dran) vale* valdra* tendra* equivale* correspond* sao serao
     ist sind wird werden zahl(?:t|en) besteht geh(?:t|en) setzt telt"""
 )
 #: Articles and prepositions, which end one noun phrase and start the next.
@@ -24,7 +24,7 @@ PHRASE_START = any_of(
 LINK = any_of(
     """and or of in to at up also then while plus together collectively combined altogether about around
     roughly approx* totall?ing max maximum counting accounting remaining remainder rest another other further
-    so but only both respectively et ou qui de du al y e o em en und sowie van"""
+    so but only both respectively valor et ou qui de du al y e o em en und sowie van"""
 )
 NUMBERS = {
     word: number
@@ -70,7 +70,7 @@ NOT_A_WEIGHT = any_of(
     retard* atraso descuento abzug
     (?:least|than|above|below|under|over|min|minimum|minimo|moins|menos|mindestens)(?:_of|_de)?\W{0,3}(?=\#)
     (?:most|maximum|max)(?:_of)?\W{0,3}(?=\#%) to_pass passing pass_mark passage aprobar bestehen
-    at_least_an?_\w+_of\W(?=\#)
+    (?:at_least_an?_\w+|an_average)_of\W(?=\#)
     if example e\.g supplementa\w+_(?:exam*|assessment|test) re_sit was were counted""",
     r"""[<>≤≥±]\W{0,2}\# \b0[-–]\# \+/-\W?\# 扣 \#%?\W?or.(?:more|higher|above|better|less|below) \#%.off\b
     \#%.of.(?:the.)?(?:classes|lectures|sessions|students|questions|time)""",

@@ -13,6 +13,8 @@ ENOUGH_EVIDENCE = 5
 
 _PERCENT_HEADER = re.compile(r"%|percent|pourcent|porcent|prozent|yuzde|persen|百分")
 _THRESHOLD = re.compile(r"(?:earn|score|get|at least|minimum)\b", re.IGNORECASE)
+_ASSUMES = re.compile(r"\b(?:Assume|Imagine|Suppose)\b[^.]*:$")
+_FIRST_SITTING = words.any_of("ordinaria primera premiere normal")
 
 #: What each reason for doubt costs, and whether it holds.
 _Doubts = tuple[tuple[float, object], ...]
@@ -109,9 +111,17 @@ def _doubts_about_text(candidate: Candidate, title: str) -> _Doubts:
     under_one_task = any(map(words.HEADS_ONE_TASK.search, [title, *above]))
     return (
         (3, not plainly_tasks and not any(map(words.ABOUT_ASSESSMENT.search, above))),
+        (math.inf, _is_not_the_usual_scheme(candidate)),
         (math.inf, under_one_task and _may_be_parts(candidate.tasks)),
         (math.inf, len(names) == 1 and (not coursework or len(names[0].split()) > 6)),
     )
+
+
+def _is_not_the_usual_scheme(candidate: Candidate) -> bool:
+    """What stands above it makes it an exercise's example, or the scheme of another sitting."""
+    above = fold(" ".join([*candidate.headings[-2:], candidate.lead_in]))
+    is_resit = words.OTHER_SITTING.search(above) and not _FIRST_SITTING.search(above)
+    return bool(is_resit or _ASSUMES.search(candidate.lead_in))
 
 
 def _is_numbering(tasks: tuple[Task, ...]) -> bool:

@@ -63,6 +63,7 @@ def text_candidates(lines: Sequence[PageLine]) -> Iterator[Candidate]:
                 lines[run[0].first_line].headings,
                 total=printed_total if is_in_percent(tasks[0]) else total_of(tasks),
                 in_text=True,
+                lead_in="".join(line.text for line in lines[: run[0].first_line][-1:]),
                 in_prose=frozenset(pair.task for pair in run if pair.in_prose),
                 categories=categories,
             )

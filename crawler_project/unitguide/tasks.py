@@ -35,6 +35,7 @@ class Candidate:
     total: float | None = None  # As printed.
     filled: float = 1  # The part of a table's rows that has a weight.
     in_text: bool = False
+    lead_in: str = ""  # In text, the whole of the line above it.
     in_prose: frozenset[Task] = frozenset()  # Those that were found in sentences.
     categories: frozenset[Task] = frozenset()  # Those that were left out because their parts follow them.
 

@@ -5,14 +5,18 @@ import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
+from crawler_project.lazy_regex import lazy_regex
+
+_SPACED_OUT = lazy_regex(r"(?<=\b[\u4e00-\ud7a3]) (?=[\u4e00-\ud7a3]\b)")
+
 
 def fold(text: str) -> str:
-    """Lower the case and drop Latin accents."""
+    """Lower the case, drop Latin accents, and close up East Asian labels that are spaced out."""
     text = text.lower()
     if text.isascii():
         return text
     letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", letters).replace("ı", "i")
+    return _SPACED_OUT.sub("", unicodedata.normalize("NFC", letters).replace("ı", "i"))
 
 
 def any_of(words: str, anywhere: str = "") -> re.Pattern[str]:
@@ -49,8 +53,9 @@ TASK = any_of(
     demo defen[cs]e scrib* practicum interrogacion* corte soutenance
     write_up professionalism preparation studio forum sprint check_point (?:mp|pa|ps|p|a)\\d\\d?
     proje лабораторн* exercice exercicio ejercicio controle? taller* atividade* actividad* lectura
-    presentacion* apresentac* prasentation* laboratoire entrega* ensayo class_work""",
-    "报告 報告 项目 参与 实验 平时 平時 テスト 発表 발표",
+    presentacion* apresentac* prasentation* laboratoire entrega* ensayo class_work
+    treball exercici participacio aktivit* testu prace""",
+    "报告 報告 项目 参与 实验 平时 平時 テスト 発表 演習 발표",
 )
 # Names from rubrics, workloads and penalties.
 NOT_TASK = any_of(
@@ -70,7 +75,8 @@ GRADE = re.compile(
     r"(?:grade )?(?:[a-f][-+−–]?|hd|di|cr|p|pass|fail|credit|(?:high )?distinction|merit)(?: ?[(:=/].*)?"
 )
 TOTAL = any_of(
-    "total* sub_total sum overall gesamt* summe totaal toplam jumlah suma soma razem итого всего",
+    """total* sub_total sum overall gesamt* summe totaal toplam jumlah suma soma razem celkem
+    итого всего итоговая_оценка""",
     "合计 合計 总计 總計 总评 합계",
 )
 BONUS = any_of(r"(?<!with\s)(?:bonus|extra_credit|optional|additional)")
@@ -78,7 +84,7 @@ BONUS = any_of(r"(?<!with\s)(?:bonus|extra_credit|optional|additional)")
 ABOUT_ASSESSMENT = any_of(
     """assess* grading grade graded evaluat* evaluacion* avaliac* valutazione marking course_work
     course_requirement marks_(?:distribution|breakdown) notation bewertung* benotung beoordeling toetsing
-    degerlendirme penilaian calificacion* đanh_gia""",
+    degerlendirme penilaian calificacion* avaluacio qualificacio hodnoceni đanh_gia""",
     "prufung leistungsnachweis 考核 成绩 成績 评分 評量 評価 평가 оцен ציון ارزشیابی วัดผล",
 )
 ABOUT_UNIT = any_of(
@@ -106,7 +112,13 @@ SYLLABUS_TOPICS = (
     any_of("attendance asistencia frequencia", "考勤 出席 출석"),
 )
 ABOUT_RUBRIC = any_of("rubric* criteri* critere kriteri* marking_guide bareme")
-ABOUT_RESIT = any_of("re_assessment re_sit referral repeat")
+# A resit, or what students sit who are excused from the coursework.
+OTHER_SITTING = any_of(
+    """(?:convocatoria|evaluacion|avaliacion|avaluacio)_(?:extraordinaria|unica|diferenciada) rattrapage
+    segunda_convocatoria (?:seconde|deuxieme)_session epoca_(?:de_recurso|especial) herkansing""",
+    "wiederholungsprufung 补考 補考 再試験",
+)
+ABOUT_RESIT = re.compile(f"{any_of('re_assessment re_sit referral repeat').pattern}|{OTHER_SITTING.pattern}")
 ABOUT_OTHER = any_of("workload penalt* late statistics gradebook example (?:your|my)_(?:grade|mark|result)")
 _ONE_PIECE = (
     "(?:project|paper|essay|report|presentation|assignment|homework|lab|exam|projet|proyecto|projeto)"

@@ -154,6 +154,7 @@ def test_every_layout_gives_the_same_tasks(html):
             "",
         ),
         ("Assessment|Weight; Essay|3; Exam|4", "Essay=None; Exam=None"),
+        ("중 간 고 사|40%; 출 석|60%", "중 간 고 사=40; 출 석=60"),
     ],
 )
 def test_tasks_are_told_from_the_rows_around_them(html, expected):

@@ -110,6 +110,11 @@ LAYOUTS = {
     "with a hurdle": "<ul><li>Essay: 40%<li>Exam: 60%, of which you must score 45%</ul>",
     "with a grade scale": "<p>Essay 40%<br>Exam 60%<br>A 90%<br>B 80%<br>C 70%",
     "with a resit": "<h2>Resit</h2><p>Exam: 100%<h2>Assessment</h2><p>Essay: 40%<p>Exam: 60%",
+    "with a resit that a sentence leads in to": (
+        "<p>En la convocatoria extraordinaria hay dos pruebas. La nota será:"
+        "<ul><li>Examen práctico: 30%<li>Examen final: 50%<li>Tareas: 20%</ul>"
+        "<h2>Evaluación</h2><p>Essay: 40%<p>Exam: 60%"
+    ),
     "after a project's marking": (
         "<h2>Project</h2><ul><li>Proposal 20%<li>Report 80%</ul>"
         "<h2>Grades</h2><ul><li>Essay 40%<li>Exam 60%</ul>"
@@ -295,6 +300,9 @@ OTHERS = {
         "reading that is set for the seminars, may get a quiz (20%) and an exam (80%)."
     ),
     "averages to reach": "<p>Get at least an average of 50% in exams and at least an average of 50% in labs.",
+    "an exercise's example": "<p>Assume that a class is graded so:<ul><li>Midterm 40%<li>Exam 60%</ul>",
+    "an average to keep": "<p>Work out the mark you can get on the final exam to keep an average of 100%.",
+    "a Spanish resit": "<h2>Evaluación extraordinaria</h2><ul><li>Tareas: 40%<li>Examen final: 60%</ul>",
     "a resit": "<p>The supplemental exam counts for 100%.",
     "full marks": "<p>If you attend every lab, your attendance is 100%.",
     "marks": "<h2>My results</h2><p>Quiz 1: 45%<br>Midterm exam: 55%",

@@ -176,7 +176,9 @@ def candidate_of(run: Run, page: Page) -> Candidate:
     unit = {"percent": "%", "points": " points", "bare": ""}[run[0].figure.unit]
     tasks = tuple(Task(guess.task.name, f"{guess.value:.4g}{unit}") for guess in run)
     total = round(sum(guess.value for guess in run))
-    return Candidate(tasks, _context(run, page), run[0].figure.line.headings, total=total, in_text=True)
+    first, context = run[0].figure, _context(run, page)
+    lead_in = "".join(line.text for line in page.lines[: first.index][-1:])
+    return Candidate(tasks, context, first.line.headings, total=total, in_text=True, lead_in=lead_in)
 
 
 def _context(run: Run, page: Page) -> str:

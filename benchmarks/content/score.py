@@ -17,7 +17,7 @@ PAGES_A_TURN = 50
 
 def ours(html: str) -> str:
     """From a string, as trafilatura starts: unpacking and decoding a kept page are left out."""
-    tree = parse(html.encode())
+    tree = parse(html.encode()).tree
     title = tree.css_first("title")
     main = tree.body and take_main_content(tree.body, title.text() if title else "")
     return take_text(main) if main else ""

@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from functools import cached_property
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -10,27 +11,52 @@ from crawler_project.content import declared
 from crawler_project.content.documents.pages import ConvertedSnapshot
 from crawler_project.content.links import RENDERED, LinkingElement, Links, hrefs, read_links
 from crawler_project.content.nesting import why_not_to_parse
-from crawler_project.content.reveal import reveal
+from crawler_project.content.reveal import CONCEALING, reveal
 from crawler_project.content.robots import directives
 from crawler_project.content.snapshot import Snapshot
-from crawler_project.content.text import drop_hidden, squeeze, take_marked_text, take_text, text_of
+from crawler_project.content.text import (
+    EDITED,
+    Elements,
+    drop_hidden,
+    elements_below,
+    squeeze,
+    tag_ids,
+    take_marked_text,
+    take_text,
+    text_of,
+)
 from crawler_project.urls.resolve import resolve
 
 # In XHTML these may close themselves. Read as HTML, they would swallow the rest of the page.
 _XHTML_EMPTY = re.compile(rb"<(iframe|script|style|textarea|title)(\s[^<>]*|)/>")
+_TAGS = {
+    tag: min(tag_ids(tag))
+    for tag in ("a", "area", "base", "frame", "iframe", "input", "link", "meta", "title")
+}
+_GATHERED = EDITED.union(CONCEALING, _TAGS.values())
 
 
 class TooLarge(ValueError):
     """The page is past a limit, and is not parsed. The message names the limit."""
 
 
-def parse(utf8: bytes) -> LexborHTMLParser:
-    """The tree of a page, with the content that it sends out of sight put in its place."""
+class Parsed(NamedTuple):
+    tree: LexborHTMLParser
+    #: Those that every page is asked for. They are found in one walk, which is what takes the time.
+    elements: Elements
+
+
+def parse(utf8: bytes) -> Parsed:
+    """A page, with the content that it sends out of sight put in its place."""
     if utf8.startswith(b"<?xml"):
         utf8 = _XHTML_EMPTY.sub(rb"<\1\2></\1>", utf8)
     tree = LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS)
-    reveal(tree)
-    return tree
+    assert tree.root
+    elements = elements_below(tree.root, _GATHERED)
+    if not CONCEALING.isdisjoint(elements):
+        reveal(tree)
+        elements = elements_below(tree.root, _GATHERED)
+    return Parsed(tree, elements)
 
 
 class Document:
@@ -54,21 +80,29 @@ class Document:
         self._read_head()
 
     @cached_property
-    def tree(self) -> LexborHTMLParser:
+    def _parsed(self) -> Parsed:
         return parse(self._utf8)
+
+    @property
+    def tree(self) -> LexborHTMLParser:
+        return self._parsed.tree
+
+    def _elements(self, *tags: str) -> list[LexborNode]:
+        """Tag by tag."""
+        return [node for tag in tags for node in self._parsed.elements.get(_TAGS[tag], ())]
 
     def take_tree(self) -> LexborHTMLParser:
         """The tree, for a caller that edits it. Whoever needs one later pays for another parse."""
         tree = self.tree
-        del self.tree
+        del self._parsed
         return tree
 
     @cached_property
     def text(self) -> str:
         """The visible text, one line per block."""
-        body = self.take_tree().body
-        marked = take_marked_text(body) if body else ""
-        del body  # The tree of a large page takes many times its size.
+        elements, body = self._parsed.elements, self.take_tree().body
+        marked = take_marked_text(body, elements) if body else ""
+        del elements, body  # The tree of a large page takes many times its size.
         return text_of(marked)
 
     @cached_property
@@ -103,9 +137,15 @@ class Document:
         return directives(values, self._token) if values else set()
 
     def links(self, *, by_label: bool = False) -> Links:
-        is_rendered = self.html.endswith(RENDERED)
+        is_rendered, anchors = self.html.endswith(RENDERED), self._elements("a", "area")
         return read_links(
-            self.tree, self.references, self.base, self.snapshot, is_rendered=is_rendered, by_label=by_label
+            self.tree,
+            anchors,
+            self.references,
+            self.base,
+            self.snapshot,
+            is_rendered=is_rendered,
+            by_label=by_label,
         )
 
     @cached_property
@@ -113,20 +153,18 @@ class Document:
         links = [attributes for tag, attributes in self.references if tag == "link"]
         return declared.canonical(links, self.snapshot.headers.get("Link", []), self.base, self.encoding)
 
+    @property
+    def asks_password(self) -> bool:
+        return any(box.attrs.sget("type").lower() == "password" for box in self._elements("input"))
+
     def _read_head(self) -> None:
-        """In one walk through the tree, which is what takes the time."""
-        bases = []
-        for node in self.tree.css("title, meta, base, link, frame, iframe"):
-            tag = node.tag or ""
-            if tag == "base":
-                bases += hrefs([node])
-            elif tag != "title":
-                self.references.append((tag, attributes := node.attributes))
-                if tag == "meta":
-                    self._read_meta(attributes)
-            elif not self.title and node.parent is not None and node.parent.tag in ("head", "body"):
-                self.title = squeeze(node.text())
-        if bases:
+        titles = (n for n in self._elements("title") if n.parent and n.parent.tag in ("head", "body"))
+        self.title = next(filter(None, (squeeze(node.text()) for node in titles)), "")
+        for node in self._elements("meta", "link", "frame", "iframe"):
+            self.references.append((tag := node.tag or "", attributes := node.attributes))
+            if tag == "meta":
+                self._read_meta(attributes)
+        if bases := hrefs(self._elements("base")):
             self.base = resolve(self.url, bases[0]) or self.url
 
     def _read_meta(self, attributes: dict[str, str | None]) -> None:

@@ -75,7 +75,7 @@ def extract(snapshot: Snapshot, plan: Plan) -> Extraction:
     page = Document(snapshot, plan.token)
     links = page.links(by_label=plan.logged_in)
     embedded = embedded_files(page.tree, page.base, page.encoding) if plan.embedded else []
-    asks_password = any(box.attrs.sget("type").lower() == "password" for box in page.tree.tags("input"))
+    asks_password = page.asks_password
     # From here on the tree may be edited.
     rows, matched = _rows(page, plan) if plan.wants_rows(page.url) else ([], set())
     is_shell = len(page.text) < 100 and len(links.plain) < 2 and "<script" in page.html.lower()

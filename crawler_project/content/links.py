@@ -51,6 +51,7 @@ class Links:
 
 def read_links(
     tree: LexborHTMLParser,
+    anchors: list[LexborNode],
     references: list[LinkingElement],
     base: str,
     snapshot: Snapshot,
@@ -61,7 +62,6 @@ def read_links(
     """Labels only count behind a login (`by_label`): elsewhere, "Delete" may be a page of a manual."""
     encoding = snapshot.encoding
     resolve = resolve_with_routes if is_rendered else resolve_all
-    anchors = tree.css("a, area")
     others = [anchor.attributes for anchor in anchors]
     submitted: list[LexborNode] = []
     acting = [link for link in anchors if _has_acting_label(link)] if by_label else []

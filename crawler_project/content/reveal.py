@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from crawler_project.content.text import drop_hidden
+from crawler_project.content.text import drop_hidden, tag_ids
 
+#: A page with none of these has nothing to reveal.
+CONCEALING = tag_ids("template noscript")
 #: React streams late content as `id="S:1"`, for the `<template>` with `id="B:1"` or `id="P:1"`.
 _PLACEHOLDER = re.compile(r"(.*)[BP](:[0-9a-f]+)")
 _NOTICE = re.compile(r"java\s?script|\bjs\b|\bscript(?:s|ing)\b|browser|navigateur|navegador", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """The text that a browser shows."""
 
 import re
+from collections import defaultdict
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -31,6 +32,9 @@ _BLOCK_EDGES = re.compile("\0[^\n](?:\0[^\n])*")
 #: A row with no heading and no other row inside.
 _PLAIN_ROW = re.compile(f"{_ROW}((?:[^\0]++|{_BREAK}|{_NEWLINE}|{_CELL})*+){_ROW_END}")
 
+#: By the number of their tag, each kind in the order of the page.
+Elements = dict[int, list[LexborNode]]
+
 
 def squeeze(text: str) -> str:
     """Collapse white space."""
@@ -41,6 +45,16 @@ def tag_ids(tags: str) -> frozenset[int]:
     """lexbor's numbers for standard tags. A walk that looks them up is four times as quick as a selector."""
     tree = LexborHTMLParser("")
     return frozenset(tree.create_node(tag).tag_id for tag in tags.split())
+
+
+def elements_below(root: LexborNode, tags: frozenset[int]) -> Elements:
+    found: Elements = defaultdict(list)
+    nodes = root.traverse()
+    next(nodes)
+    for node in nodes:
+        if (tag := node.tag_id) in tags:
+            found[tag].append(node)
+    return found
 
 
 def ancestry(nodes: list[LexborNode]) -> set[int]:
@@ -71,7 +85,8 @@ _MARKS = {
     for tag_id in tag_ids(tags)
 }
 _SVG = tag_ids("svg")
-_EDITED = _HIDDEN_IDS.union(_MARKS, _SVG)
+#: The elements that text is not simply read from.
+EDITED = _HIDDEN_IDS.union(_MARKS, _SVG)
 # Cython compiles these once for each type of argument, and choosing a version takes longer than running it.
 _insert_before, _insert_after = (
     getattr(method, "__signatures__", {}).get("bytes", method)
@@ -82,20 +97,17 @@ _insert_before, _insert_after = (
 def drop_hidden(root: LexborNode) -> None:
     """Remove from the tree what a browser does not show below `root`."""
     _drop_hidden_by_attribute(root)
-    for node in _below(root, _HIDDEN_IDS):
-        node.decompose(False)
-
-
-def _drop_hidden_by_attribute(root: LexborNode) -> None:
-    for node in root.css(_HIDDEN_BY_ATTRIBUTE):
-        if node.mem_id != root.mem_id:
+    for nodes in elements_below(root, _HIDDEN_IDS).values():
+        for node in nodes:
             node.decompose(False)
 
 
-def _below(root: LexborNode, tags: frozenset[int]) -> list[LexborNode]:
-    nodes = root.traverse()
-    next(nodes)
-    return [node for node in nodes if node.tag_id in tags]
+def _drop_hidden_by_attribute(root: LexborNode) -> set[int]:
+    """Returns the `mem_id` of each."""
+    hidden = {node.mem_id: node for node in root.css(_HIDDEN_BY_ATTRIBUTE) if node.mem_id != root.mem_id}
+    for node in hidden.values():
+        node.decompose(False)
+    return set(hidden)
 
 
 def take_text(root: LexborNode) -> str:
@@ -103,26 +115,27 @@ def take_text(root: LexborNode) -> str:
 
     To let lexbor gather the text, this edits the tree: pass a clone if it is needed afterwards.
     """
-    return text_of(take_marked_text(root))
+    return text_of(take_marked_text(root, elements_below(root, EDITED)))
 
 
 def text_of(marked: str) -> str:
     return "\n".join(filter(None, _lines(marked)))
 
 
-def take_marked_text(root: LexborNode) -> str:
-    """The first half of `take_text`, for a caller that would let go of the tree before the second."""
-    _drop_hidden_by_attribute(root)
-    has_svg = root.tag_id in _SVG
-    for node in _below(root, _EDITED):
-        if marks := _MARKS.get(node.tag_id):
-            _insert_before(node, marks[0])
-            if marks[1]:
+def take_marked_text(root: LexborNode, elements: Elements) -> str:
+    """The first half of `take_text`, for a caller that has walked the tree, and has all that are `EDITED`."""
+    gone = _drop_hidden_by_attribute(root)
+    for tag, nodes in elements.items():
+        shown = [node for node in nodes if node.mem_id not in gone] if gone else nodes
+        if marks := _MARKS.get(tag):
+            for node in shown:
+                _insert_before(node, marks[0])
+            for node in shown if marks[1] else ():
                 _insert_after(node, marks[1])
-        elif node.tag_id in _SVG:
-            has_svg = True
-        else:
-            node.decompose(False)
+        elif tag in _HIDDEN_IDS:
+            for node in shown:
+                node.decompose(False)
+    has_svg = root.tag_id in _SVG or not _SVG.isdisjoint(elements)
     for label in root.css("text") if has_svg else ():  # In an SVG picture, each has a place of its own.
         label.insert_before(" ")
         label.insert_after(" ")
@@ -139,7 +152,10 @@ def _lines(marked: str) -> list[str]:
             lines.append(_as_written(part))
         else:
             for place, piece in enumerate(_PLAIN_ROW.split(part)):
-                lines += _row_lines(piece) if place % 2 else _block_lines(piece)
+                if place % 2:
+                    lines += _row_lines(piece)
+                elif piece and not piece.isspace():
+                    lines += _block_lines(piece)
     return lines
 
 

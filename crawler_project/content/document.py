@@ -53,8 +53,7 @@ def parse(utf8: bytes) -> Parsed:
     tree = LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root
     elements = elements_below(tree.root, _GATHERED)
-    if not CONCEALING.isdisjoint(elements):
-        reveal(tree)
+    if not CONCEALING.isdisjoint(elements) and reveal(tree):
         elements = elements_below(tree.root, _GATHERED)
     return Parsed(tree, elements)
 

@@ -15,15 +15,17 @@ _NOTICE = re.compile(r"java\s?script|\bjs\b|\bscript(?:s|ing)\b|browser|navigate
 _LONGEST_NOTICE = 500
 
 
-def reveal(tree: LexborHTMLParser) -> None:
-    """Edit the tree: place streamed segments, open declarative shadow roots and unwrap `<noscript>`."""
+def reveal(tree: LexborHTMLParser) -> bool:
+    """Place streamed segments, open declarative shadow roots and unwrap `<noscript>`.
+
+    False if the tree is sure to be as it was.
+    """
     if (body := tree.body) is None:
-        return
+        return False
     if templates := tree.tags("template"):
         _place_segments(body, templates)
-        _open_shadow_roots(templates)
-    if fallbacks := tree.tags("noscript"):
-        _unwrap_fallbacks(body, fallbacks)
+        _open_shadow_roots(templates.copy())
+    return _unwrap_fallbacks(body, tree.tags("noscript")) or bool(templates)
 
 
 def _place_segments(body: LexborNode, templates: list[LexborNode]) -> None:
@@ -74,9 +76,9 @@ def _fill_slots(slots: dict[str, LexborNode], children: list[LexborNode]) -> Non
         slot.decompose(recursive=False)
 
 
-def _unwrap_fallbacks(body: LexborNode, fallbacks: list[LexborNode]) -> None:
+def _unwrap_fallbacks(body: LexborNode, fallbacks: list[LexborNode]) -> bool:
     """Leave hidden those with no text, those that only ask for JavaScript and those that repeat the page."""
-    shown = None
+    shown, has_unwrapped = None, False
     nested: set[int] = set()
     for fallback in fallbacks:
         if fallback.mem_id in nested:
@@ -92,6 +94,8 @@ def _unwrap_fallbacks(body: LexborNode, fallbacks: list[LexborNode]) -> None:
             shown = _visible_pieces(body)
         if sum(map(len, pieces - shown)) > length / 2:
             fallback.unwrap()
+            has_unwrapped = True
+    return has_unwrapped
 
 
 def _visible_pieces(node: LexborNode) -> set[str]:

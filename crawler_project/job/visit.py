@@ -9,6 +9,7 @@ from crawler_project.content.extraction import Extraction
 from crawler_project.content.snapshot import Snapshot
 from crawler_project.store.faults import Fault
 from crawler_project.store.states import Kind, Reason, State
+from crawler_project.urls.keys import twin_key
 
 
 @dataclass(slots=True)
@@ -109,6 +110,11 @@ class Visit:
         # A spider's own callback may want a redirect as it is.
         is_taken = outcome.status == 304 or (self.harvest.rows and self.is_own_request)
         return State.DONE if (outcome.status or 0) < (400 if is_taken else 300) else State.FAILED
+
+    @property
+    def is_twin(self) -> bool:
+        """Has it a key of its own, for what may be a session ID?"""
+        return " " in self.key and self.key == twin_key(self.url)
 
     @property
     def is_own_request(self) -> bool:

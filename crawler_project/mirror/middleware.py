@@ -168,7 +168,7 @@ class MirrorMiddleware(Revalidation, JobPart):
             with self.job.guarded():
                 target = self.job.store.urls.url(visit.outcome.target)
                 self._catalogue.set_redirect(_key_of(visit), self._key(target))
-        elif visit.outcome.reason is Reason.VARIANT and visit.key == twin_key(visit.url):
+        elif visit.outcome.reason is Reason.VARIANT and visit.is_twin:
             with self.job.guarded():
                 self._catalogue.restore(visit.key, [])  # It was a known page under another session ID.
 
@@ -213,4 +213,4 @@ class MirrorMiddleware(Revalidation, JobPart):
 
 def _key_of(visit: Visit) -> str:
     """As `_key` of its URL, without asking the store."""
-    return visit.key if " " in visit.key and visit.key == twin_key(visit.url) else page_key(visit.url)
+    return visit.key if visit.is_twin else page_key(visit.url)

@@ -82,7 +82,7 @@ class SessionIds(JobPart):
         return anywhere.barren >= _SAMPLES_FOR_ALL
 
     def declines(self, visit: Visit) -> bool:
-        if visit.referrer is None or not self._is_twin(visit) or not self._is_session_id(visit.url):
+        if visit.referrer is None or not visit.is_twin or not self._is_session_id(visit.url):
             return False
         pattern = _patterns(visit.url)[0]
         same = self._patterns.tally(visit.site, _patterns(visit.url)[1]).barren
@@ -90,11 +90,8 @@ class SessionIds(JobPart):
         self._patterns.put_off(visit.id, pattern, Fault(Reason.VARIANT, detail))
         return True
 
-    def _is_twin(self, visit: Visit) -> bool:
-        return " " in visit.key and visit.key == twin_key(visit.url)
-
     def settling(self, visit: Visit) -> None:
-        is_twin = self._is_twin(visit)
+        is_twin = visit.is_twin
         if not (is_twin or visit.site in self._sites) or (not is_twin and visit.key != page_key(visit.url)):
             return
         if not (page := visit.outcome.page) or visit.state is not State.DONE:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
@@ -52,6 +52,10 @@ def read_lines(root: LexborNode) -> list[PageLine]:
         if rank:
             outline.append((rank, text[:200]))
     return lines
+
+
+def text_above(lines: Sequence[PageLine], index: int) -> str:
+    return lines[index - 1].text if index else ""
 
 
 def _blocks(root: LexborNode) -> Iterator[tuple[list[tuple[str, bool]], str, int, int, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from crawler_project.unitguide import vocabulary as words
-from crawler_project.unitguide.lines import PageLine
+from crawler_project.unitguide.lines import PageLine, text_above
 from crawler_project.unitguide.pairs import Pair, read_pairs
 from crawler_project.unitguide.readings import settled
 from crawler_project.unitguide.tasks import (
@@ -63,7 +63,7 @@ def text_candidates(lines: Sequence[PageLine]) -> Iterator[Candidate]:
                 lines[run[0].first_line].headings,
                 total=printed_total if is_in_percent(tasks[0]) else total_of(tasks),
                 in_text=True,
-                lead_in="".join(line.text for line in lines[: run[0].first_line][-1:]),
+                lead_in=text_above(lines, run[0].first_line),
                 in_prose=frozenset(pair.task for pair in run if pair.in_prose),
                 categories=categories,
             )
@@ -200,6 +200,6 @@ def _all_points(lines: Sequence[PageLine], pairs: Sequence[Pair]) -> float:
 def _context(lines: Sequence[PageLine], pair: Pair) -> str:
     """Return the heading over a run, the line that leads in to it, and the words before its first name."""
     line = lines[pair.first_line]
-    lead_in = lines[pair.first_line - 1].text[-200:].rpartition(". ")[2] if pair.first_line else ""
+    lead_in = text_above(lines, pair.first_line)[-200:].rpartition(". ")[2]
     own = line.text if pair.in_prose else line.text.partition(pair.task.name)[0]
     return " ".join([*line.headings[-1:], lead_in, own[:400]])

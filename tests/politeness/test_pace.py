@@ -21,6 +21,20 @@ def test_by_default_requests_are_a_second_apart_and_name_the_crawler(scrapy, ser
     }
 
 
+def test_a_site_that_falls_due_wakes_the_engine_without_its_heartbeat(scrapy, serve):
+    """`Job.wake_engine` uses a private name. If that stopped working, this crawl would never end."""
+    site = serve(SITE)
+    source = (
+        "from scrapy.core.engine import ExecutionEngine\n"
+        "from crawler_project.spiders import linkspider\n"
+        "assert ExecutionEngine._SLOT_HEARTBEAT_INTERVAL\n"
+        "ExecutionEngine._SLOT_HEARTBEAT_INTERVAL = 86_400\n"
+        "class Own(linkspider.LinkSpider):\n"
+        "    name = 'own'\n"
+    )
+    assert scrapy.crawl(scrapy.write("own.py", source), seed=site.url, delay=0.2).paths == ["/", "/a", "/b"]
+
+
 def test_by_default_a_site_gets_one_request_at_a_time(scrapy, serve):
     site = serve({path: Reply(body, wait=0.2) for path, body in SITE.items()})
     scrapy.crawl("linkspider", seed=site.url, settings={"AUTOTHROTTLE_ENABLED": 0})

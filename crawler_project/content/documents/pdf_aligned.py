@@ -80,12 +80,10 @@ def _run(bands: list[list[Line] | Grid], start: int) -> tuple[list[list[Line]], 
         if isinstance(band, Grid) or band[0].monospaced or has_leader(band[0]):
             break
         parts = [part for line in band for part in _parts(line)]
-        if (
-            not run
-            and len(parts) == 1
-            and len(parts := _narrow_parts(band, bands[index + 1 : index + 2])) < 2
-        ):
-            break
+        if not run and len(parts) == 1:
+            parts = _narrow_parts(band, bands[index + 1 : index + 2])
+            if not parts:
+                break
         if run:
             step = min(map(band[0].below, run[-1]))
             # A row with one value is spaced like the others. Further down, such a line is a heading.
@@ -111,6 +109,8 @@ def _run(bands: list[list[Line] | Grid], start: int) -> tuple[list[list[Line]], 
 def _narrow_parts(band: list[Line], following: list[list[Line] | Grid]) -> list[Line]:
     """The longest name may be in the first row. Its parts count if they start where the next row's do."""
     parts = band[0].columns(gap=_NARROW_GAP)
+    if len(parts) == 1:
+        return []
     below = [part for row in following if isinstance(row, list) for line in row for part in _parts(line)]
     is_aligned = len(parts) == len(below) and all(
         abs(a.left - b.left) < 1 for a, b in zip(parts, below, strict=True)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from crawler_project.unitguide import vocabulary as words
 from crawler_project.unitguide.judge import weigh
-from crawler_project.unitguide.lines import PageLine
+from crawler_project.unitguide.lines import PageLine, text_above
 from crawler_project.unitguide.names import is_label, is_lead_in
 from crawler_project.unitguide.runs import stated_totals
 from crawler_project.unitguide.sentences import SUPPOSES, is_other_number
@@ -177,7 +177,7 @@ def candidate_of(run: Run, page: Page) -> Candidate:
     tasks = tuple(Task(guess.task.name, f"{guess.value:.4g}{unit}") for guess in run)
     total = round(sum(guess.value for guess in run))
     first, context = run[0].figure, _context(run, page)
-    lead_in = "".join(line.text for line in page.lines[: first.index][-1:])
+    lead_in = text_above(page.lines, first.index)
     return Candidate(tasks, context, first.line.headings, total=total, in_text=True, lead_in=lead_in)
 
 

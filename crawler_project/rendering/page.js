@@ -36,8 +36,14 @@
   };
 
   const nextFrame = window.requestAnimationFrame.bind(window);
-  // Observers are told after a frame has been drawn.
-  const drawn = () => new Promise((resolve) => nextFrame(() => nextFrame(resolve)));
+  // Observers are told after a frame has been drawn, and on a busy machine long after. A page that gets
+  // two moves in one report may heed only the first. An observer of ours is told along with the page's.
+  const Observer = IntersectionObserver;
+  const told = (resolve) => {
+    const own = new Observer(() => (own.disconnect(), resolve()));
+    observe.call(own, document.documentElement);
+  };
+  const drawn = () => new Promise((resolve) => nextFrame(() => nextFrame(() => told(resolve))));
   const scrollers = () => {
     const found = [...panes, ...document.querySelectorAll("[onscroll]")];
     return new Set(window.onscroll || document.onscroll || watched.size ? [document, ...found] : found);
